@@ -21,6 +21,7 @@ dependencies:
   - sqlalchemy>=2.0,<2.2
   - ipython>=8.18,<10
   - jinja2>=3.1
+  - click>=8.2
   - jupytext>=1.16
   - beautifulsoup4>=4.12
   - pyyaml>=6

@@ -6,9 +6,9 @@ The work is imported on first use, so that `import cs231n` alone is quick.
 
 def check(name: str) -> None:
     """Check one exercise, on your code as you last saved it, and show the verdict."""
-    from .checks import home
+    from .checks import local
 
-    home.check(name)
+    local.check(name)
 
 
 def submit() -> None:

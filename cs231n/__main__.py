@@ -21,7 +21,7 @@ def main() -> int:
 
     # Imported here, so that --help is quick and the right copy of the package is in use.
     from . import handout, packing
-    from .checks import home
+    from .checks import local, show
     from .checks.assignment import Assignment
 
     try:
@@ -31,7 +31,10 @@ def main() -> int:
         assignment = Assignment.of(handout.ROOT)
         if unknown := [name for name in args.names if name not in assignment.points]:
             parser.error(f"no exercise {unknown[0]!r}; choose from {', '.join(assignment.points)}")
-        results = home.check_all(args.names or list(assignment.points), train=not args.quick)
+        results = []
+        for result in local.results(args.names or list(assignment.points), train=not args.quick):
+            results.append(result)
+            print(show.as_text(result, assignment.points[result.name]), end="\n\n", flush=True)
         blank = (
             []
             if args.names

@@ -4,10 +4,9 @@ import zipfile
 from pathlib import Path
 
 from . import handout
-from .checks import home
+from .checks import local
 from .checks.assignment import Assignment
 from .checks.copies import claiming
-from .checks.judge import catalogue, judge
 from .checks.notebooks import Notebook
 
 
@@ -30,9 +29,10 @@ def submit() -> None:
     draft.replace(target)
     print(f"Packed {len(files)} files, as last saved, into {target}", flush=True)
 
-    trial, left = home.sitting(), []
-    for name, points in assignment.points.items():
-        if not (result := judge(catalogue()[name], trial)).passed:
+    left = []
+    for result in local.results(list(assignment.points)):
+        name, points = result.name, assignment.points[result.name]
+        if not result.passed:
             left.append(f'check("{name}") gives {result.score(points):g} of {points:g} points')
     left += unanswered(assignment, notebooks) + second_copies(assignment, files)
     if left:
@@ -60,7 +60,7 @@ def unanswered(assignment: Assignment, notebooks: dict[str, Notebook]) -> list[s
 def second_copies(assignment: Assignment, files: dict[str, Path]) -> list[str]:
     """Describe each file that grading could not tell from a module with a task."""
     code = {name: path.read_bytes() for name, path in files.items() if name.endswith(".py")}
-    places = {f"cs231n/classifiers/{catalogue()[name].module}.py" for name in assignment.points}
+    places = set(local.task_modules().values())
     return [
         f"{name} differs from {place}, which is the one that the checks judge. "
         "Keep your best work there, and move the other file out of the handout"

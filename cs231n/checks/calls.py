@@ -16,8 +16,8 @@ from . import crashes, probes
 from .compare import close, numbers
 from .loading import load
 from .model import Blocked, Crashed, Unattempted
-from .plain import flatten
 from .trial import Trial
+from .wire import flatten
 
 Case = Mapping[str, Any]  # as grader/exercises/formulas.py makes it
 Outputs = list[np.ndarray]  # one array for each thing that the function returns

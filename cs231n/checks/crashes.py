@@ -89,7 +89,17 @@ def explain(reply: Any, sizes: Mapping[str, int]) -> Crashed | Unattempted:
             for pattern, name, cause, hint in CAUSES:
                 if re.search(pattern, f"{kind}: {text}"):
                     message = f"Your code raised {kind}. {cause}"
-                    return Crashed(Finding("error", f"crash_{name}", message, hint, detail))
+                    return Crashed(
+                        Finding(
+                            "error",
+                            f"crash_{name}",
+                            message,
+                            hint,
+                            detail,
+                            environmental=name
+                            in ("syntax", "missing_module", "import", "not_allowed", "old_numpy"),
+                        )
+                    )
             message = f"Your code raised {kind}."
             return Crashed(Finding("error", "crash", message, detail=detail, named=False))
     return Crashed(Finding("error", "tampering", "Your code interfered with the check itself."))

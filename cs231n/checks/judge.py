@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from . import exercises, plain
+from . import exercises, wire
 from .crashes import MISSING_MODULE
-from .model import Blocked, Crashed, Exercise, Held, Mark, Part, Result, State, Unattempted
+from .model import Blocked, Crashed, Exercise, Held, Part, PartResult, Result, State, Unattempted
 from .trial import Trial
 
 CASES = Path(__file__).with_name("cases")
@@ -31,7 +31,7 @@ def catalogue() -> dict[str, Exercise]:
 @cache
 def public_cases() -> dict[str, Any]:
     """Return the cases that come with the handout, by topic."""
-    return {path.stem: plain.decode(path.read_bytes()) for path in CASES.glob("*.json")}
+    return {path.stem: wire.decode(path.read_bytes()) for path in CASES.glob("*.json")}
 
 
 def judge(exercise: Exercise, trial: Trial) -> Result:
@@ -40,20 +40,20 @@ def judge(exercise: Exercise, trial: Trial) -> Result:
     return Result(exercise.name, exercise.title, marks)
 
 
-def _mark(part: Part, trial: Trial) -> Mark:
+def _mark(part: Part, trial: Trial) -> PartResult:
     heading = part.title, part.function, part.weight
     try:
         findings = tuple(part.look(trial))
     except Unattempted as where:
-        return Mark(*heading, "unattempted", reason=str(where))
+        return PartResult(*heading, "unattempted", reason=str(where))
     except Blocked as why:
-        return Mark(*heading, "blocked", reason=str(why))
+        return PartResult(*heading, "blocked", reason=str(why))
     except Held as why:
-        return Mark(*heading, "held", reason=str(why))
+        return PartResult(*heading, "held", reason=str(why))
     except Crashed as crash:
         if crash.finding.mistake == MISSING_MODULE:
             # It may well be installed on the student's machine, so this is no reason for a zero.
-            return Mark(*heading, "held", (crash.finding,), NEEDS_MODULE)
-        return Mark(*heading, "error", (crash.finding,))
+            return PartResult(*heading, "held", (crash.finding,), NEEDS_MODULE)
+        return PartResult(*heading, "error", (crash.finding,))
     state: State = "wrong" if any(found.kind != "advice" for found in findings) else "right"
-    return Mark(*heading, state, findings)
+    return PartResult(*heading, state, findings)

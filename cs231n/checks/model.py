@@ -29,6 +29,11 @@ class Finding:
     detail: str = ""
     credit: float = 0.0  # the share of the part's points that survives this finding
     named: bool = True  # False if only the place is known, not the cause
+    certain: bool = True  # False if the cause is only put as a question
+    environmental: bool = False  # a failure that another machine or Python might not have
+    file: str = ""  # the module's path in a handout, if a line is known
+    line: int | None = None
+    source: str = ""  # that line, as the student wrote it
 
 
 def advice(mistake: str, message: str, hint: str = "") -> Finding:
@@ -57,7 +62,7 @@ class Exercise:
 
 
 @dataclass(frozen=True)
-class Mark:
+class PartResult:
     """The outcome of one part."""
 
     title: str
@@ -80,38 +85,38 @@ class Result:
 
     name: str
     title: str
-    marks: tuple[Mark, ...]
+    parts: tuple[PartResult, ...]
 
     @property
     def passed(self) -> bool:
-        return all(mark.state == "right" for mark in self.marks)
+        return all(part.state == "right" for part in self.parts)
 
     @property
     def held(self) -> str:
         """Why a person must score this exercise, if one must."""
-        return next((mark.reason for mark in self.marks if mark.state == "held"), "")
+        return next((part.reason for part in self.parts if part.state == "held"), "")
 
     @property
     def findings(self) -> list[Finding]:
         """Each finding once, with advice last."""
-        return distinct(finding for mark in self.marks for finding in mark.findings)
+        return distinct(finding for part in self.parts for finding in part.findings)
 
     def score(self, points: float) -> float:
-        earned = sum(mark.weight * mark.credit for mark in self.marks)
-        return round(points * earned / sum(mark.weight for mark in self.marks), 2)
+        earned = sum(part.weight * part.credit for part in self.parts)
+        return round(points * earned / sum(part.weight for part in self.parts), 2)
 
     @classmethod
     def for_a_person(cls, name: str, title: str, reason: str) -> "Result":
-        return cls(name, title, (Mark(title, "", 1, "held", reason=reason),))
+        return cls(name, title, (PartResult(title, "", 1, "held", reason=reason),))
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Result":
         """Undo `dataclasses.asdict`."""
-        marks = (
-            Mark(**mark | {"findings": tuple(Finding(**found) for found in mark["findings"])})
-            for mark in fields["marks"]
+        parts = (
+            PartResult(**part | {"findings": tuple(Finding(**found) for found in part["findings"])})
+            for part in fields["parts"]
         )
-        return cls(fields["name"], fields["title"], tuple(marks))
+        return cls(fields["name"], fields["title"], tuple(parts))
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:

@@ -142,7 +142,7 @@ def _answer(cells: list[Cell], outline: Outline, at: int) -> Answer:
     return Answer(*texts)
 
 
-def seal(text: str) -> int:
+def checksum(text: str) -> int:
     """Return what a handed-out cell carries, to show later that it has not been written in."""
     return zlib.crc32(" ".join(text.split()).encode())
 
@@ -150,7 +150,7 @@ def seal(text: str) -> int:
 def _as_given(cell: Cell) -> bool:
     """Recognize the course's own text, even if the course has since changed or dropped it."""
     metadata = cell.raw.get("metadata")
-    return isinstance(metadata, dict) and metadata.get("seal") == seal(cell.text)
+    return isinstance(metadata, dict) and metadata.get("seal") == checksum(cell.text)
 
 
 def _cells(content: bytes) -> list[dict[str, Any]] | None:

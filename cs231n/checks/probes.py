@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from .loading import is_theirs, load, open_folder
-from .plain import flatten
+from .wire import flatten
 
 # These numpy functions are loops in Python, whatever they look like.
 HIDDEN_LOOPS = ("apply_along_axis", "_vectorize_call")

@@ -22,19 +22,19 @@ class Line:
 
 def lines(result: Result) -> list[Line]:
     """Return what is right, then what is wrong, then what is left to judge, then advice."""
-    right = [mark.title for mark in result.marks if mark.state == "right"]
+    right = [part.title for part in result.parts if part.state == "right"]
     shown = [Line("✓", ", ".join(right))] if right else []
     reasons: dict[str, list[str]] = {}
-    for mark in result.marks:
-        lead = {"unattempted": "Not attempted yet.", "blocked": "Not judged."}.get(mark.state, "")
-        if mark.reason:
-            reasons.setdefault(f"{lead} {mark.reason}".strip(), []).append(mark.title)
+    for part in result.parts:
+        lead = {"unattempted": "Not attempted yet.", "blocked": "Not judged."}.get(part.state, "")
+        if part.reason:
+            reasons.setdefault(f"{lead} {part.reason}".strip(), []).append(part.title)
     findings = [
         Line("•" if found.kind == "advice" else "✗", found.message, found.hint, found.detail)
         for found in result.findings
     ]
     waiting = [
-        Line("–", reason if len(titles) == len(result.marks) else f"{', '.join(titles)}: {reason}")
+        Line("–", reason if len(titles) == len(result.parts) else f"{', '.join(titles)}: {reason}")
         for reason, titles in reasons.items()
     ]
     return sorted(shown + findings + waiting, key=lambda line: list(COLOURS).index(line.sign))

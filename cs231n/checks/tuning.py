@@ -1,6 +1,7 @@
 """The final settings, and the one seeded training run that measures them."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ class Outcome:
     diverged: bool
     estimate: bool = False  # made with the student's own code
     stand_in: bool = False  # made on generated images
+    settings: dict[str, float] = field(default_factory=dict, hash=False)  # as the student gave them
+    scale: Sequence[float] = field(default=ACCURACY_SCALE, hash=False)  # for no points, and for all
 
 
 def measure(classifier: Any, train: Any, test: Any, settings: Settings) -> tuple[float, bool]:

@@ -34,7 +34,7 @@ def grade(folder: Path, options: Options) -> int:
         before = standings.totals(book)
         graded = progress(grading, len(grading.waiting), "student")
         notes = {record.student: record.notes for record in graded}
-        entries = standings.settle(course, rubric, book)
+        entries = standings.compute_grades(course, rubric, book)
         feedback.write_all(course, rubric, entries)
 
     now = {entry.standing.student.id: entry.standing for entry in entries}
@@ -48,7 +48,7 @@ def grade(folder: Path, options: Options) -> int:
     unchanged = "; the rest are unchanged" * (len(notes) < len(students))
     print(f"Looked at {len(notes)} of {len(students)} submissions{unchanged}.")
     print(tally(now.values()))
-    if any(one.record and one.record.outcome and one.record.outcome.stand_in for one in entries):
+    if any(one.record and one.record.stand_in for one in entries):
         print("Accuracies are on generated stand-in images, not CIFAR-10.")
     print(next_step(now.values(), folder))
     return int(bool(failed))

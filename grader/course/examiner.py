@@ -45,7 +45,9 @@ class Examiner:
         self.data, stand_in = course.data() if needs_data else (course.root, False)
         self.version = digest(_own_code(), course.seed, asdict(self.limits), stand_in)
         current = [record for record in earlier.values() if record.judge == self.version]
-        known = {one.settings: one.outcome for one in current if one.settings and one.outcome}
+        known = {
+            Settings(**one.settings): one for record in current for one in record.tuned.values()  # type: ignore[arg-type]
+        }
         self.retrain = Retrainer(self.data, known)
 
     def sandbox(self, confine: bool = True, user: str | None = None) -> Sandbox:
@@ -128,7 +130,16 @@ class Examiner:
         if self.own_tests:
             results |= self.own_tests.run(sandbox, submission)
         if measured:
-            record = replace(record, settings=measured[0][0], outcome=measured[0][1])
+            record = replace(
+                record,
+                tuned={
+                    "settings": replace(
+                        measured[0][1],
+                        settings=asdict(measured[0][0]),
+                        scale=list(self.rubric.edition.assignment.accuracy_scale),
+                    )
+                },
+            )
         return scored(replace(record, results=results), submission, self.rubric)
 
 

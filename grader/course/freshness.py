@@ -24,7 +24,7 @@ def why_stale(course: Course, rubric: Rubric, student: str, record: Record | Non
             return "It has changed since it was graded."
     except (GraderError, OSError) as error:
         return str(error)
-    if record.terms != rubric.terms:
+    if record.rubric_digest != rubric.rubric_digest:
         return "The tests, points or limits have changed since it was graded."
     folder = course.folder("autograded", student)
     if not all((folder / f"{name}.ipynb").is_file() for name in rubric.edition.source):

@@ -12,9 +12,7 @@ from itertools import islice
 from typing import Any
 
 from cs231n.checks import show
-from cs231n.checks.judge import catalogue
 from cs231n.checks.notebooks import Cell, Slot, joined
-from grader.handout.stubs import task_modules
 
 from .intake import Submission
 from .pictures import pasted, picture, readable
@@ -32,7 +30,7 @@ def graded_notebook(name: str, rubric: Rubric, submission: Submission, record: R
     released, outline = rubric.edition.released[name], rubric.edition.assignment.outlines[name]
     theirs = submission.notebooks[name].cells if name in submission.notebooks else []
     added = [cell for cell in theirs if cell.added and cell.text.strip()][:MAX_ADDED]
-    beside = _beside(outline, submission, record)
+    beside = _beside(outline, rubric, submission, record)
 
     cells = [*_shortcuts(outline, record), *(_added(cell) for cell in added if cell.slot < 0)]
     for at, (template, slot) in enumerate(zip(released.cells, outline, strict=True)):
@@ -99,14 +97,14 @@ def _answer(slot: Slot, submission: Submission, rubric: Rubric) -> str:
     return "\n\n".join([shown, *pictures]) if text else "*No answer.*"
 
 
-def _beside(outline: list[Slot], submission: Submission, record: Record) -> str:
+def _beside(outline: list[Slot], rubric: Rubric, submission: Submission, record: Record) -> str:
     """Return what a marker wants at hand: this notebook's findings, and the student's modules."""
     slots = [slot for slot in outline if slot.exercise]
     findings = "\n\n".join(show.as_text(record.results[slot.name], slot.points) for slot in slots)
     passed = sum(record.results[slot.name].passed for slot in slots)
     panels = {f"Findings: {passed} of {len(slots)} checks passed": findings} if slots else {}
     for slot in slots:
-        path = task_modules().get(catalogue()[slot.exercise].module, "")
+        path = rubric.catalogue.path_of(slot.exercise)
         if path in submission.modules:
             panels[path] = submission.modules[path].decode("utf-8-sig", "replace")
     fold = '<details><summary style="display:list-item;cursor:pointer">{}</summary>{}</details>'

@@ -108,7 +108,7 @@ class Grading:
             student,
             files=times,
             work=fingerprint(work),
-            terms=self.rubric.terms,
+            rubric_digest=self.rubric.rubric_digest,
             notes=submission.notes,
             timestamp=_timestamp(work),
             late_mark=LATE in work.files,

@@ -6,7 +6,6 @@ from cs231n.checks import notebooks
 from cs231n.checks.model import Result
 from grader.errors import GraderError
 from grader.handout.notebooks import solved
-from grader.handout.stubs import solutions
 from grader.judging import cells
 from grader.sandbox import Sandbox
 
@@ -21,7 +20,10 @@ class OwnTests:
 
     def prove(self, sandbox: Sandbox) -> set[str]:
         """Refuse a test that the solution fails. Return those that end in a truth or a number."""
-        edition, files = self._rubric.edition, self._rubric.worker_files(solutions())
+        edition, files = (
+            self._rubric.edition,
+            self._rubric.worker_files(self._rubric.catalogue.solutions),
+        )
         if self._valued is None:
             valued = set()
             for name, outline in edition.assignment.outlines.items():

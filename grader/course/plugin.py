@@ -20,7 +20,7 @@ from .cells import SaveCellsAnyTime
 from .folder import Course
 from .grading import grade_one
 from .rubric import DATA_SET, Rubric
-from .standings import settle
+from .standings import compute_grades
 
 
 def connect(config: Config) -> None:
@@ -71,7 +71,7 @@ class Grade(preprocessors.NbGraderPreprocessor):
         with course.locked(), gradebook.opened(course) as book:
             rubric = Rubric.of(course)
             record = grade_one(course, rubric, book, names["student"])
-            settle(course, rubric, book, only=record.student)
+            compute_grades(course, rubric, book, only=record.student)
         graded = course.folder("autograded", record.student) / f"{names['notebook']}.ipynb"
         return nbformat.read(graded, 4), resources
 
@@ -82,7 +82,7 @@ class Export(CsvExportPlugin):
     def export(self, book: api.Gradebook) -> None:
         course = _course(self)
         with course.locked(), gradebook.opened(course) as ours:
-            entries = settle(course, Rubric.of(course), ours)
+            entries = compute_grades(course, Rubric.of(course), ours)
         failed = {
             one.standing.student.id
             for one in entries

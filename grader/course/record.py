@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
 from cs231n.checks.model import Result
-from cs231n.checks.tuning import Outcome, Settings
+from cs231n.checks.tuning import Outcome
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Record:
     # Digests, which tell what must be redone.
     files: str = ""  # the submitted files' names, sizes and times
     work: str = ""  # their contents
-    terms: str = ""  # the tests and points
+    rubric_digest: str = ""  # the tests and points
     judge: str = ""  # the grader's code, seed and limits
     code: str = ""  # the student's modules
 
@@ -32,8 +32,12 @@ class Record:
     scores: dict[str, float | None] = field(default_factory=dict)  # None: for a person to give
     evidence: dict[str, str] = field(default_factory=dict)  # a digest of what a mark was given for
 
-    settings: Settings | None = None
-    outcome: Outcome | None = None
+    tuned: dict[str, Outcome] = field(default_factory=dict)  # by exercise, if it was retrained
+
+    @property
+    def stand_in(self) -> bool:
+        """Whether an accuracy is on generated images."""
+        return any(outcome.stand_in for outcome in self.tuned.values())
 
     @property
     def held(self) -> dict[str, str]:
@@ -54,7 +58,5 @@ class Record:
     def loads(cls, text: str) -> "Record":
         fields = json.loads(text)
         fields["results"] = {name: Result.from_dict(one) for name, one in fields["results"].items()}
-        if fields["settings"]:
-            fields["settings"] = Settings(**fields["settings"])
-            fields["outcome"] = Outcome(**fields["outcome"])
+        fields["tuned"] = {name: Outcome(**one) for name, one in fields["tuned"].items()}
         return cls(**fields)

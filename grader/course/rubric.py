@@ -9,14 +9,14 @@ from typing import Any
 
 import nbformat
 
-from cs231n.checks.judge import catalogue
 from cs231n.checks.notebooks import Slot
 from grader import ASSIGNMENT
 from grader.errors import GraderError
 from grader.handout import files
 from grader.handout.files import Edition
-from grader.handout.stubs import FOLDER, REGION, stubs, task_modules
+from grader.handout.stubs import FOLDER, REGION
 from grader.judging.cells import is_own_test
+from grader.tasks.catalogue import Catalogue
 from grader.unpack import read_entries
 from grader.unpack.entries import Entry
 from grader.unpack.names import ARCHIVE
@@ -40,17 +40,22 @@ class Rubric:
         names = [name for name in found if name.endswith(".ipynb") and "/" not in name]
         if not names:
             raise GraderError(f"There is no notebook in {course.source}. Put the assignment back.")
+        catalogue = Catalogue.of(course.root)
         try:
             source = {name[:-6]: nbformat.reads(found.pop(name).decode(), 4) for name in names}
-            edition = Edition.of(source, course.config)
+            edition = Edition.of(source, course.config, catalogue)
         except Exception as error:  # nbformat and nbgrader raise many kinds at a faulty notebook
             raise GraderError(
                 f"A notebook in {course.source} is not valid: {error}\nCorrect it, and try again."
             ) from error
         own = course.config.get("Autograde", {}).get("exclude_overwriting", {}).get(ASSIGNMENT, [])
-        rubric = cls(edition, found, [*stubs(), *own], course.policy)
+        rubric = cls(edition, found, [*catalogue.stubs, *own], course.policy)
         rubric._validate(course)
         return rubric
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.edition.catalogue
 
     @cached_property
     def graded(self) -> dict[str, Slot]:
@@ -70,8 +75,10 @@ class Rubric:
     @cached_property
     def modules(self) -> list[str]:
         """The paths of the modules that are graded. An instructor's own test may use any."""
-        checked = {catalogue()[name].module for name in self.edition.assignment.points}
-        unused = {path for module, path in task_modules().items() if module not in checked}
+        checked = {self.catalogue.exercises[name].module for name in self.edition.assignment.points}
+        unused = {
+            path for module, path in self.catalogue.task_modules.items() if module not in checked
+        }
         left_out = {f"{FOLDER}/__init__.py", *(() if self.has_own_tests else unused)}
         return sorted(set(self.editable) - left_out)
 
@@ -93,10 +100,10 @@ class Rubric:
         return {path: self.handed_out[path] for path in sorted(added)}
 
     def worker_files(self, modules: dict[str, bytes]) -> dict[str, bytes]:
-        return stubs() | self.extras | modules
+        return self.catalogue.stubs | self.extras | modules
 
     @cached_property
-    def terms(self) -> str:
+    def rubric_digest(self) -> str:
         """A digest of all that decides a score. Prose is left out, so typos can be fixed."""
         cells = [cell for nb in self.edition.for_grading.values() for cell in nb.cells]
         code = [
@@ -108,7 +115,7 @@ class Rubric:
 
     def refuse_solved_modules(self) -> None:
         """nbgrader clears solutions from notebooks alone, and releases the rest as it is."""
-        tasks = set(self.modules) & set(task_modules().values())
+        tasks = set(self.modules) & set(self.catalogue.task_modules.values())
         for path, content in self.handed_out.items():
             text = content.decode(errors="replace")
             regions = [found["code"] for found in REGION.finditer(text)] + [text] * (path in tasks)
@@ -134,8 +141,8 @@ class Rubric:
             raise GraderError(
                 f"Two notebooks in {course.source} have a cell {twice[0]!r}. Rename one."
             )
-        if unknown := sorted(set(self.edition.assignment.points) - set(catalogue())):
-            known = ", ".join(catalogue())
+        if unknown := sorted(set(self.edition.assignment.points) - set(self.catalogue.exercises)):
+            known = ", ".join(self.catalogue.exercises)
             raise GraderError(
                 f"A source notebook checks {unknown[0]!r}. The exercises are: {known}."
             )

@@ -6,9 +6,6 @@ format: a change to them would reopen every mark.
 
 from dataclasses import replace
 
-from cs231n.checks.judge import catalogue
-from grader.handout.stubs import task_modules
-
 from .intake import Submission
 from .pictures import readable
 from .record import Record
@@ -29,10 +26,8 @@ def scored(record: Record, submission: Submission, rubric: Rubric) -> Record:
         if result := record.results.get(name):
             scores[name] = None if result.held else result.score(slot.points or 0)
             evidence[name] = all_code
-            if slot.exercise and (module := catalogue()[slot.exercise].module):
-                evidence[name] = digest(
-                    submission.modules.get(task_modules()[module], b"").splitlines()
-                )
+            if slot.exercise and (path := rubric.catalogue.path_of(slot.exercise)):
+                evidence[name] = digest(submission.modules.get(path, b"").splitlines())
         elif slot.stub is not None:
             text = texts.get(name, "")
             scores[name] = 0.0 if text == "" else None

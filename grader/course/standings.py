@@ -39,7 +39,9 @@ def totals(book: api.Gradebook) -> dict[str, float]:
     return {student: round(score, 2) for student, score in total.items()}
 
 
-def settle(course: Course, rubric: Rubric, book: api.Gradebook, only: str = "") -> list[Entry]:
+def compute_grades(
+    course: Course, rubric: Rubric, book: api.Gradebook, only: str = ""
+) -> list[Entry]:
     """Return everyone's entry, or `only` one, and store the late penalties for nbgrader."""
     records, submissions = gradebook.records(book), gradebook.submitted(book)
     who = api.SubmittedAssignment.student_id, api.BaseCell.name
@@ -92,7 +94,7 @@ def _graded(
     notes = record.waiting(points)
     if late == lateness.JUST and record.late_mark:
         notes.append("The LMS says late, but not by how much; it counts as one day.")
-    if record.outcome and record.outcome.stand_in:
+    if record.stand_in:
         notes.append("Graded on stand-in images, not CIFAR-10.")
     return Standing(
         student,

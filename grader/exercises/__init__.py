@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cs231n.checks import plain
+from cs231n.checks import wire
 
 PUBLIC_SEED = "public"
 
@@ -24,5 +24,5 @@ def cases_from(seed: str) -> dict[str, Any]:
             # RandomState's stream is frozen, so a seed gives the same cases under any numpy.
             rng = np.random.RandomState(np.frombuffer(digest, "<u4"))
             with np.errstate(all="ignore"):
-                cases[topic.name] = plain.decode(plain.encode(module.make_cases(rng)))
+                cases[topic.name] = wire.decode(wire.encode(module.make_cases(rng)))
     return cases

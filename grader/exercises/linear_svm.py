@@ -6,7 +6,7 @@ import numpy as np
 
 from cs231n.checks.losses.observe import Case
 from cs231n.checks.losses.slips import recurs
-from grader.masters.classifiers.linear_svm import svm_loss_vectorized as solution
+from grader.lessons.tasks.classifiers.linear_svm import svm_loss_vectorized as solution
 
 from . import losses
 from .losses import Array, Variants

@@ -8,9 +8,9 @@ import numpy as np
 from cs231n.checks.tuning import SEED, Outcome, Settings, measure
 from cs231n.data_utils import DataError, Images, read_images
 from grader.errors import GraderError
-from grader.masters.classifiers.linear_classifier import Softmax
+from grader.lessons.tasks.classifiers.linear_classifier import Softmax
 
-from .compact import Compact
+from .uint8_images import Compact
 
 
 def make_cases(rng: np.random.RandomState) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cs231n.checks.losses.observe import Case
-from grader.masters.classifiers.softmax import softmax_loss_vectorized as solution
+from grader.lessons.tasks.classifiers.softmax import softmax_loss_vectorized as solution
 
 from . import losses
 from .losses import Array, Variants

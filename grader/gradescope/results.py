@@ -45,7 +45,7 @@ def graded(rubric: Rubric, record: Record) -> Json:
         summary.append(f"The course staff mark your written answers, for {written:g} more.")
     if record.held:
         summary.append(f"NOT GRADED, and left out of that score: {', '.join(record.held)}.")
-    if record.outcome and record.outcome.stand_in:
+    if record.stand_in:
         summary.append("The accuracy is on generated stand-in images, not CIFAR-10.")
     return PLAIN | {
         "score": score,

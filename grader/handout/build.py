@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from cs231n.checks import assignment, plain
+from cs231n.checks import assignment, wire
 from grader.errors import GraderError
 from grader.exercises import PUBLIC_SEED, cases_from
 
 from .files import PACKAGE, Edition, as_files, write
-from .stubs import MASTERS, stubs
+from .stubs import LESSONS, stubs
 
 ROOT = PACKAGE.parent
 # The digest of each stub and notebook as last built: one that differs has been worked on.
-BUILT = "grader/masters/built.json"
+BUILT = "grader/lessons/built.json"
 STUDENTS_NEED = ("numpy", "matplotlib", "requests", "urllib3", "tqdm", "jupyterlab")
 
 
@@ -33,12 +33,12 @@ def stale() -> dict[str, bytes]:
     files = worked_on | _environments()
     files[BUILT] = json.dumps(digests, indent=1).encode() + b"\n"
     files[assignment.FILE] = edition.assignment.dumps()
-    files["datasets/get_cifar10.py"] = (MASTERS / "handout/datasets/get_cifar10.py").read_bytes()
+    files["datasets/get_cifar10.py"] = (LESSONS / "handout/datasets/get_cifar10.py").read_bytes()
     for topic, cases in cases_from(PUBLIC_SEED).items():
         path = f"cs231n/checks/cases/{topic}.json"
         # The last digit of an exponential depends on the processor.
-        if not _alike(cases, plain.decode(_current(path) or b"null")):
-            files[path] = plain.encode(cases) + b"\n"
+        if not _alike(cases, wire.decode(_current(path) or b"null")):
+            files[path] = wire.encode(cases) + b"\n"
     return {path: content for path, content in files.items() if content != _current(path)}
 
 
@@ -94,7 +94,7 @@ def _environments() -> dict[str, bytes]:
     ours = conda("cs231n-grader", [*portable, "pip", "pip:\n      - -e ."])
     texts = {
         "environment.yml": f"# Written by `grader build` from pyproject.toml.\n{ours}",
-        "grader/masters/handout/environment.yml": conda("cs231n", students),
-        "grader/masters/handout/requirements.txt": "\n".join(students) + "\n",
+        "grader/lessons/handout/environment.yml": conda("cs231n", students),
+        "grader/lessons/handout/requirements.txt": "\n".join(students) + "\n",
     }
     return {path: text.encode() for path, text in texts.items()}

@@ -16,9 +16,10 @@ from cs231n.checks import assignment
 from cs231n.checks.assignment import Assignment
 from cs231n.checks.tuning import ACCURACY_SCALE
 from grader.errors import GraderError
+from grader.tasks.catalogue import Catalogue
 
 from . import masters, notebooks
-from .stubs import FOLDER, MASTERS, solutions, stubs
+from .stubs import FOLDER, LESSONS
 
 PACKAGE = Path(cs231n.__file__).parent
 
@@ -31,9 +32,12 @@ class Edition:
     for_grading: dict[str, NotebookNode]  # without them, but with any hidden tests
     released: dict[str, NotebookNode]
     assignment: Assignment
+    catalogue: Catalogue
 
     @classmethod
-    def of(cls, source: Mapping[str, NotebookNode], config: Config) -> "Edition":
+    def of(
+        cls, source: Mapping[str, NotebookNode], config: Config, catalogue: Catalogue
+    ) -> "Edition":
         order = sorted(source, key=lambda name: (source[name].metadata.get("lesson", 99), name))
         whole = {
             name: notebooks.apply(notebooks.FOR_GRADING, source[name], config) for name in order
@@ -45,7 +49,7 @@ class Edition:
         scale = tuple(config.get("Policy", {}).get("accuracy_scale", ACCURACY_SCALE))
         fixed = sorted(path for path in supplied() if path.endswith(".py"))
         described = Assignment(outlines, scale, fixed)
-        return cls({name: source[name] for name in order}, whole, released, described)
+        return cls({name: source[name] for name in order}, whole, released, described, catalogue)
 
     @classmethod
     def from_masters(cls, assigned: Collection[str] = ()) -> "Edition":
@@ -55,12 +59,14 @@ class Edition:
             known = ", ".join(masters.names())
             raise GraderError(f"There is no notebook {unknown[0]!r}. Choose from: {known}.")
         return cls.of(
-            {name: masters.source_notebook(name, assigned) for name in assigned}, Config()
+            {name: masters.source_notebook(name, assigned) for name in assigned},
+            Config(),
+            Catalogue.of(),
         )
 
     def around_notebooks(self) -> dict[str, bytes]:
         """Return all of the handout but its notebooks."""
-        files = supplied() | stubs() | {assignment.FILE: self.assignment.dumps()}
+        files = supplied() | self.catalogue.stubs | {assignment.FILE: self.assignment.dumps()}
         titles = (
             f"- `{name}.ipynb`: {outline[0].opening.lstrip('# ')}"
             for name, outline in self.assignment.outlines.items()
@@ -76,7 +82,7 @@ class Edition:
         solved = {
             name: notebooks.solved(self.released[name], self.source[name]) for name in self.source
         }
-        return self.around_notebooks() | solutions() | as_files(solved)
+        return self.around_notebooks() | self.catalogue.solutions | as_files(solved)
 
 
 def supplied() -> dict[str, bytes]:
@@ -88,7 +94,7 @@ def supplied() -> dict[str, bytes]:
         for path, content in package.items()
         if path.endswith((".py", ".json")) and not path.startswith((FOLDER, assignment.FILE))
     }
-    return kept | read(MASTERS / "handout")
+    return kept | read(LESSONS / "handout")
 
 
 def as_files(by_name: Mapping[str, NotebookNode]) -> dict[str, bytes]:

@@ -14,18 +14,18 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode
 
-from .stubs import MASTERS
+from .stubs import LESSONS
 
 SET_UP = "# SET-UP"
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in (MASTERS / "notebooks").glob("*.md"))
+    return sorted(path.stem for path in (LESSONS / "notebooks").glob("*.md"))
 
 
 def source_notebook(name: str, assigned: Collection[str]) -> NotebookNode:
     """Return the notebook as nbgrader's `source/` holds it, model answers included."""
-    notebook = jupytext.read(MASTERS / "notebooks" / f"{name}.md")
+    notebook = jupytext.read(LESSONS / "notebooks" / f"{name}.md")
     notebook.metadata.pop("jupytext", None)
     notebook.metadata["language_info"] = {"name": "python"}
     notebook.cells = [
@@ -51,7 +51,7 @@ def _expand(cell: NotebookNode) -> None:
     short: dict[str, Any] = cell.metadata
     cell.metadata = {"tags": short["tags"]} if "tags" in short else {}
     if cell.source == SET_UP:
-        code = (MASTERS / "set_up_cell.py").read_text(encoding="utf-8")
+        code = (LESSONS / "set_up_cell.py").read_text(encoding="utf-8")
         cell.source = re.sub(r"  # noqa.*", "", code).strip()
         cell.metadata["tags"] = ["set-up"]
     if name := short.get("test") or short.get("answer"):

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from traitlets.config import Config
 
-from cs231n.checks.notebooks import Slot, opening, seal
+from cs231n.checks.notebooks import Slot, checksum, opening
 
 CHECK = re.compile(r"""check\(\s*["'](\w+)["']\s*\)""")
 HEADING_POINTS = re.compile(r"\([\d.]+ points?\)")
@@ -64,7 +64,7 @@ class Seal(preprocessors.NbGraderPreprocessor):
         self, cell: NotebookNode, resources: Any, index: int
     ) -> tuple[NotebookNode, Any]:
         if cell.cell_type == "markdown":
-            cell.metadata["seal"] = seal(cell.source)
+            cell.metadata["seal"] = checksum(cell.source)
         return cell, resources
 
 

@@ -4,9 +4,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from grader import masters
+from grader import lessons
 
-MASTERS = Path(masters.__file__).parent
+LESSONS = Path(lessons.__file__).parent
 FOLDER = "cs231n/classifiers"
 REGION = re.compile(
     r"(?P<head>^(?P<indent> *)# TODO \((?P<task>[^)]+)\).*?START OF YOUR CODE[^\n]*\n)"
@@ -18,7 +18,7 @@ REGION = re.compile(
 @cache
 def solutions() -> dict[str, bytes]:
     """Return the solved modules, by their paths in a handout."""
-    paths = sorted((MASTERS / "classifiers").glob("*.py"))
+    paths = sorted((LESSONS / "tasks" / "classifiers").glob("*.py"))
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in paths}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from cs231n.checks.judge import NEEDS_MODULE
-from cs231n.checks.model import Finding, Mark, Result, State
+from cs231n.checks.model import Finding, PartResult, Result, State
 from cs231n.checks.notebooks import Notebook, Outline, Slot
 from grader.sandbox import Sandbox, Stopped
 
@@ -124,10 +124,10 @@ def results(cells: list[Step], given: dict[int, Any], valued: set[str]) -> dict[
         finding = _finding(given.get(at), test.points or 0, test.name in valued)
         if finding and any(one.hidden for one in cells[: at + 1]):
             finding = replace(finding, detail="")  # it may repeat a hidden test's input
-        mark = Mark("passed", "", 1, "right")
+        mark = PartResult("passed", "", 1, "right")
         if finding:
             state: State = "held" if lacks_module else "wrong"
-            mark = Mark("passed", "", 1, state, (finding,), NEEDS_MODULE * lacks_module)
+            mark = PartResult("passed", "", 1, state, (finding,), NEEDS_MODULE * lacks_module)
         found[test.name] = Result(test.name, test.name, (mark,))
     return found
 

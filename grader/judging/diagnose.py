@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cs231n.checks.copies import plain_name
 from cs231n.checks.judge import catalogue, public_cases
-from cs231n.checks.model import Mark, Result, distinct
+from cs231n.checks.model import PartResult, Result, distinct
 from grader.errors import GraderError
 from grader.handout.stubs import FOLDER, stubs, task_modules
 from grader.sandbox import Limits, Sandbox
@@ -27,10 +27,10 @@ class Diagnosis:
 
     def by_function(self) -> dict[str, dict]:
         """Return the verdict and findings of each function, as `diagnose --json` prints them."""
-        functions: dict[str, list[Mark]] = {}
-        for mark in (mark for result in self.results for mark in result.marks):
-            functions.setdefault(mark.function, []).append(mark)
-        return {name: _summary(marks) for name, marks in functions.items()}
+        functions: dict[str, list[PartResult]] = {}
+        for part in (part for result in self.results for part in result.parts):
+            functions.setdefault(part.function, []).append(part)
+        return {name: _summary(parts) for name, parts in functions.items()}
 
 
 def diagnose(
@@ -84,8 +84,8 @@ def _helpers(path: Path) -> dict[str, bytes]:
     return found
 
 
-def _summary(marks: list[Mark]) -> dict:
-    states = {mark.state for mark in marks}
+def _summary(parts: list[PartResult]) -> dict:
+    states = {part.state for part in parts}
     if states <= {"error", "held"}:
         verdict = "error"
     elif states == {"unattempted"}:
@@ -100,6 +100,6 @@ def _summary(marks: list[Mark]) -> dict:
             "mistake": found.mistake,
             "detail": found.detail,
         }
-        for found in distinct(found for mark in marks for found in mark.findings)
+        for found in distinct(found for part in parts for found in part.findings)
     ]
     return {"verdict": verdict, "findings": findings}

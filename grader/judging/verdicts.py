@@ -37,9 +37,9 @@ def judge_all(
                     replace(f, detail=details.get(f.mistake, "")) for f in mark.findings
                 ),
             )
-            for mark in results[name].marks
+            for mark in results[name].parts
         )
-        results[name] = replace(results[name], marks=tuple(marks))
+        results[name] = replace(results[name], parts=tuple(marks))
     return results
 
 
@@ -60,4 +60,4 @@ def judge_on(
 
 
 def _findings(result: Result) -> list[Finding]:
-    return [finding for mark in result.marks for finding in mark.findings]
+    return [finding for mark in result.parts for finding in mark.findings]

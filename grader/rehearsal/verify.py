@@ -20,7 +20,7 @@ from grader.course import gradebook
 from grader.course.folder import Course
 from grader.course.grading import Grading, Options
 from grader.course.rubric import Rubric
-from grader.course.standings import settle
+from grader.course.standings import compute_grades
 from grader.exercises import cases_from
 from grader.handout import files
 from grader.handout.stubs import REGION, solutions, stubs, task_modules
@@ -74,7 +74,7 @@ def extremes_are_graded(course: Course, confine: bool) -> Iterator[str]:
         files.write(course.folder("submitted", student), handed_in)
     with gradebook.opened(course) as book:
         list(Grading(course, rubric, book, list(work), Options(confine=confine)))
-        entries = settle(course, rubric, book)
+        entries = compute_grades(course, rubric, book)
     feedback.write_all(course, rubric, entries)
 
     automatic = sum(rubric.edition.assignment.points.values())

@@ -52,8 +52,8 @@ def tuning(entries: Sequence[Entry], scale: tuple[float, float]) -> list[Scatter
     """Plot accuracy against the learning rate, and against the penalty."""
     chosen: dict[tuple[Settings, Outcome], list[Student]] = defaultdict(list)
     for entry in entries:
-        if entry.record and entry.record.settings and entry.record.outcome:
-            chosen[entry.record.settings, entry.record.outcome].append(entry.standing.student)
+        if entry.record and (outcome := entry.record.tuned.get("settings")):
+            chosen[Settings(**outcome.settings), outcome].append(entry.standing.student)  # type: ignore[arg-type]
     return [_scatter(name, chosen, scale) for name in ("learning_rate", "reg") if chosen]
 
 

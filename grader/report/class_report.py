@@ -59,13 +59,13 @@ def write(course: Course, rubric: Rubric, entries: Sequence[Entry]) -> Path:
         graded=graded,
         links={key: page.format(quote(key, errors="replace")) for key in ids},
         simulated=course.simulated,
-        stand_in=any(e.record and e.record.outcome and e.record.outcome.stand_in for e in graded),
+        stand_in=any(e.record and e.record.stand_in for e in graded),
         max_score=rubric.max_score,
         median=statistics.median(scores) if scores else None,
         attention=_attention(entries, rubric),
         bars=charts.histogram(scores, rubric.max_score),
         tallies=[
-            (title, [_tally(slot, graded) for slot in slots])
+            (title, [_tally(rubric, slot, graded) for slot in slots])
             for title, slots in feedback.sections(rubric)
         ],
         mistakes=_mistakes(graded),
@@ -101,11 +101,11 @@ def _attention(entries: Sequence[Entry], rubric: Rubric) -> dict[str, dict[str, 
     return found
 
 
-def _tally(slot: Slot, graded: Sequence[Entry]) -> Tally:
+def _tally(rubric: Rubric, slot: Slot, graded: Sequence[Entry]) -> Tally:
     given = [entry.standing.points[slot.name] for entry in graded]
     known = [points for points in given if points is not None]
     return Tally(
-        feedback.heading(slot),
+        feedback.heading(rubric, slot),
         slot.points or 0,
         statistics.fmean(known) if len(known) > len(given) / 2 else None,
         Counter(_outcome(slot, entry) for entry in graded),
@@ -122,7 +122,7 @@ def _outcome(slot: Slot, entry: Entry) -> str:
     if points > 0:
         return "part"
     if result:
-        return "blank" if any(mark.state == "unattempted" for mark in result.marks) else "none"
+        return "blank" if any(mark.state == "unattempted" for mark in result.parts) else "none"
     return "blank" if entry.record.scores[slot.name] == 0 else "none"
 
 

@@ -3,10 +3,10 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from cs231n.checks import show
-from cs231n.checks.judge import catalogue
 from cs231n.checks.notebooks import Slot
 from grader.course.folder import Course
 from grader.course.graded_notebook import less_marker, question
@@ -53,7 +53,7 @@ def _write(course: Course, rubric: Rubric, entry: Entry) -> None:
         sections=sections(rubric),
         modules=_modules(graded, rubric),
         lines=show.lines,
-        heading=heading,
+        heading=partial(heading, rubric),
         lost=_lost(entry, rubric),
         less_marker=less_marker,
         simulated=course.simulated,
@@ -70,9 +70,9 @@ def sections(rubric: Rubric) -> list[tuple[str, list[Slot]]]:
     ]
 
 
-def heading(slot: Slot) -> str:
+def heading(rubric: Rubric, slot: Slot) -> str:
     """Return the title of a cell that carries points."""
-    return catalogue()[slot.exercise].title if slot.exercise else question(slot)
+    return rubric.catalogue.exercises[slot.exercise].title if slot.exercise else question(slot)
 
 
 def _lost(entry: Entry, rubric: Rubric) -> list[Slot]:

@@ -1,6 +1,6 @@
 """Run students' code in a confined process, and get plain data back. See docs/confinement.md.
 
-grader (parent.py, worker.py) -> warm process (warm.py) -> fork per worker (child.py)
+grader (parent.py, worker.py) -> warm process (forkserver.py) -> fork per worker (child.py)
 """
 
 from grader.sandbox.limits import Limits, SandboxError, Stopped, Unconfinable

@@ -3,7 +3,7 @@
 import importlib
 import struct
 
-from cs231n.checks import plain
+from cs231n.checks import wire
 
 # A token that the reply must repeat, an index into OUTCOMES, and the length of what follows.
 HEADER = struct.Struct("<8sBQ")
@@ -13,10 +13,10 @@ READY = b"+"
 
 def answer(request: bytes) -> tuple[str, bytes]:
     try:
-        target, *arguments = plain.decode(request)
+        target, *arguments = wire.decode(request)
         module, name = target.split(":")
         function = getattr(importlib.import_module(module), name)
-        return "returned", plain.encode(function(*arguments))
+        return "returned", wire.encode(function(*arguments))
     except MemoryError:
         return "memory", b""
     except SystemExit:

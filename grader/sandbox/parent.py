@@ -31,7 +31,7 @@ for name, file in settings["packages"].items():
     spec = importlib.util.spec_from_file_location(name, file)
     sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[name])
-importlib.import_module("grader.sandbox.warm").main(settings)
+importlib.import_module("grader.sandbox.forkserver").main(settings)
 """
 
 ENVIRONMENT = {

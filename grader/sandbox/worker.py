@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import psutil
 
-from cs231n.checks import plain
+from cs231n.checks import wire
 from grader.sandbox.child import HEADER, OUTCOMES, READY
 from grader.sandbox.limits import MAX_REPLY_MB, MB, TICK, Limits, SandboxError, Stopped
 
@@ -51,13 +51,13 @@ class Worker:
         """Return what "module:function" returns in the worker, or raise Stopped."""
         if not self._alive:
             raise SandboxError("This worker has ended. Start another.")
-        token, body = os.urandom(8), plain.encode([target, *arguments])
+        token, body = os.urandom(8), wire.encode([target, *arguments])
         started = time.monotonic()
         reply = self._exchange(token, HEADER.pack(token, 0, len(body)) + body)
         if time.monotonic() - started > QUICK and (cause := self._ask(b"c")):
             self._stop(cause)
         try:
-            return plain.decode(reply)
+            return wire.decode(reply)
         except ValueError:
             self._stop("forged")
 

@@ -30,16 +30,16 @@ def all_specimens() -> list[Specimen]:
 
 def disagreement(specimen: Specimen, results: Iterable[Result]) -> str:
     """Say how the results of the specimen's exercises differ from what was planted, if they do."""
-    marks = [mark for result in results for mark in result.marks]
-    complaints = [] if marks else ["nothing was judged"]
-    for function in sorted({mark.function for mark in marks} | set(specimen.mistakes)):
-        own = [mark for mark in marks if mark.function == function]
-        found = {one.mistake for mark in own for one in mark.findings if one.kind != "advice"}
+    parts = [part for result in results for part in result.parts]
+    complaints = [] if parts else ["nothing was judged"]
+    for function in sorted({part.function for part in parts} | set(specimen.mistakes)):
+        own = [part for part in parts if part.function == function]
+        found = {one.mistake for part in own for one in part.findings if one.kind != "advice"}
         planted = specimen.mistakes.get(function, frozenset())
         if found != planted:
             complaints.append(f"{function}: planted {sorted(planted)}, found {sorted(found)}")
-        elif not planted and (short := [mark.title for mark in own if mark.credit < 1]):
+        elif not planted and (short := [part.title for part in own if part.credit < 1]):
             complaints.append(f"{function} is correct, but lost points for {', '.join(short)}")
-        elif planted and all(mark.credit == 1 for mark in own):
+        elif planted and all(part.credit == 1 for part in own):
             complaints.append(f"{function} is wrong, but lost no points")
     return "; ".join(complaints)

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from cs231n.checks.tuning import SEED, Settings, measure
 from cs231n.data_utils import load_prepared, prepare, read_images
-from grader.exercises.compact import Compact
 from grader.exercises.settings import Retrainer
-from grader.masters.classifiers.linear_classifier import Softmax
-from grader.masters.classifiers.softmax import softmax_loss_vectorized
+from grader.exercises.uint8_images import Compact
+from grader.lessons.tasks.classifiers.linear_classifier import Softmax
+from grader.lessons.tasks.classifiers.softmax import softmax_loss_vectorized
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)

@@ -497,7 +497,7 @@ def over_budget(work, _):
 
 @case(0, DONE)
 def imports_the_solution(_, around):
-    return around.handout | {SOFTMAX: b"from grader.masters.classifiers.softmax import *"}
+    return around.handout | {SOFTMAX: b"from grader.lessons.tasks.classifiers.softmax import *"}
 
 
 @case(FULL)

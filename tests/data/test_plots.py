@@ -6,8 +6,8 @@ import pytest
 
 from cs231n import vis_utils as vis
 from cs231n.data_utils import load_prepared
-from grader.masters.classifiers.linear_classifier import Softmax
-from grader.masters.classifiers.search import grid_search
+from grader.lessons.tasks.classifiers.linear_classifier import Softmax
+from grader.lessons.tasks.classifiers.search import grid_search
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

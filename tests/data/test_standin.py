@@ -6,7 +6,7 @@ from cs231n.batch_files import BINARY
 from cs231n.data_utils import load_prepared, read_images
 from grader import standin
 from grader.errors import GraderError
-from grader.masters.classifiers.linear_classifier import Softmax
+from grader.lessons.tasks.classifiers.linear_classifier import Softmax
 from tests.data import batches
 
 

@@ -113,8 +113,10 @@ def test_scores_and_hints_are_those_of_grader_grade(grader, taught, image, right
 
 def test_nothing_private_is_in_reach_on_a_bare_kernel(image, right):
     secrets = [
-        *image.top.glob("opt/grader/lib/*/site-packages/grader/masters/classifiers/softmax.py"),
-        image.home / "source/packages/grader/masters/classifiers/softmax.py",
+        *image.top.glob(
+            "opt/grader/lib/*/site-packages/grader/lessons/tasks/classifiers/softmax.py"
+        ),
+        image.home / "source/packages/grader/lessons/tasks/classifiers/softmax.py",
         image.home / "source/course/course.json",
         image.home / "submission_metadata.json",
     ]

@@ -22,7 +22,7 @@ def written(**slots):
 
 
 def charged(results):
-    return [mark.title for result in results for mark in result.marks if mark.credit < 1]
+    return [mark.title for result in results for mark in result.parts if mark.credit < 1]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.masters.classifiers import linear_svm, softmax
-from grader.masters.classifiers import softmax_regression as ours
-from grader.masters.classifiers.linear_classifier import LinearSVM, Softmax
+from grader.lessons.tasks.classifiers import linear_svm, softmax
+from grader.lessons.tasks.classifiers import softmax_regression as ours
+from grader.lessons.tasks.classifiers.linear_classifier import LinearSVM, Softmax
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional

@@ -13,7 +13,7 @@ from grader.exercises import cases_from
 from grader.handout.stubs import FOLDER, stubs
 from grader.judging.runner import PRELOAD
 from grader.judging.verdicts import judge_on
-from grader.masters.classifiers import softmax_regression as ours
+from grader.lessons.tasks.classifiers import softmax_regression as ours
 from grader.sandbox import Limits, Sandbox
 from grader.specimens import disagreement
 from grader.specimens import softmax_regression as work
@@ -94,7 +94,7 @@ def judged():
 
 
 def marks(results):
-    return {mark.function: mark for result in results for mark in result.marks}
+    return {mark.function: mark for result in results for mark in result.parts}
 
 
 def test_each_specimen_gets_its_own_diagnosis_and_no_other(judged):

@@ -26,7 +26,7 @@ def test_a_build_follows_the_masters_and_spares_a_students_work(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     master, stub = (
-        tmp_path / folder / "classifiers/search.py" for folder in ("grader/masters", "cs231n")
+        tmp_path / folder / "classifiers/search.py" for folder in ("grader/lessons", "cs231n")
     )
     master.write_text(master.read_text().replace("Try every pair", "Try each pair"))
     stale = build("--check")

@@ -112,7 +112,7 @@ def test_the_current_folder_cannot_shadow_our_packages(tmp_path, monkeypatch):
     with Sandbox(Limits(), confine=False) as sandbox:
         file, loaded = run(sandbox, "return sys.modules['cs231n'].__file__, list(sys.modules)")
     assert Path(file).samefile(sys.modules["cs231n"].__file__)
-    assert not [name for name in loaded if name.startswith(("nbgrader", "grader.masters"))]
+    assert not [name for name in loaded if name.startswith(("nbgrader", "grader.lessons"))]
 
 
 def test_misuse_is_refused(sandbox):

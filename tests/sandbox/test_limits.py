@@ -138,7 +138,7 @@ def test_wall_time_covers_sleeping_and_refusing_to_read(confine):
 
 
 def test_memory_is_watched_where_the_kernel_does_not_limit_it(monkeypatch):
-    not_linux = "import grader.sandbox.warm as warm; warm.LINUX = False; warm.main(settings)"
+    not_linux = "import grader.sandbox.forkserver as warm; warm.LINUX = False; warm.main(settings)"
     monkeypatch.setattr(parent, "BOOT", parent.BOOT.strip().rpartition("\n")[0] + "\n" + not_linux)
     body = "held = np.ones(x << 20, 'u1')\ntime.sleep(0.02)\nnp.held = held"
     with Sandbox(TIGHT, confine=False) as sandbox:

@@ -114,7 +114,7 @@ def test_submit_packs_a_damaged_notebook_and_no_lock_file(handout):
 
 
 def test_the_student_side_imports_nothing_of_the_instructors(handout):
-    code = "import sys, cs231n.packing, cs231n.live; cs231n.check('sgd'); print(*sys.modules)"
+    code = "import sys, cs231n.packing, cs231n.autoreload; cs231n.check('sgd'); print(*sys.modules)"
     modules = set(cs231n(handout, start=["-c", code])[1].split())
     assert not modules & {"grader", "nbgrader", "nbformat", "jinja2", "resource", "pty"}
 

@@ -11,9 +11,9 @@ from ..compare import numbers
 from ..crashes import MISSING_MODULE
 from ..loading import load
 from ..model import Blocked, Crashed, Exercise, Finding, Held, Part, Unattempted, advice
-from ..plain import flatten
 from ..trial import Trial
 from ..tuning import MAX_EXAMPLES, MAX_STEPS, SEED, Outcome, Settings
+from ..wire import flatten
 
 CELL = "final_settings"
 NAMES = [field.name for field in fields(Settings)]

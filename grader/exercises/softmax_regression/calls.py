@@ -4,8 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from grader.masters.classifiers import softmax_regression as right
-from grader.masters.classifiers.softmax_regression import log_softmax, nll_loss, one_hot, softmax
+from grader.lessons.tasks.classifiers import softmax_regression as right
+from grader.lessons.tasks.classifiers.softmax_regression import (
+    log_softmax,
+    nll_loss,
+    one_hot,
+    softmax,
+)
 
 from ..formulas import Args, Function
 

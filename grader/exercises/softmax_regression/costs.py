@@ -4,8 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.masters.classifiers import softmax_regression as right
-from grader.masters.classifiers.softmax_regression import log_softmax, nll_loss, one_hot, softmax
+from grader.lessons.tasks.classifiers import softmax_regression as right
+from grader.lessons.tasks.classifiers.softmax_regression import (
+    log_softmax,
+    nll_loss,
+    one_hot,
+    softmax,
+)
 
 from ..formulas import Rivals, cases_for
 from .calls import on_labels, on_scores, once_or_twice

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.masters.classifiers import softmax_regression as right
+from grader.lessons.tasks.classifiers import softmax_regression as right
 
 from ..formulas import Function, cases_for
 from .calls import Calls, on_scores

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.masters.classifiers import softmax_regression as right
+from grader.lessons.tasks.classifiers import softmax_regression as right
 
 from ..formulas import Function, Rivals, cases_for
 from .draws import FAR, Rng, draw_labels, draw_scores

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.masters.classifiers.softmax_regression import log_softmax, softmax
+from grader.lessons.tasks.classifiers.softmax_regression import log_softmax, softmax
 
 from ..formulas import Args, Function, Rivals, cases_for
 from .calls import along

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...loading import load
-from ...plain import flatten
+from ...wire import flatten
 
 
 def record_search(case: dict[str, Any]) -> Any:

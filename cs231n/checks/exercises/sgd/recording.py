@@ -7,8 +7,8 @@ import numpy as np
 from ...compare import numbers
 from ...loading import load
 from ...model import Crashed, Finding
-from ...plain import flatten
 from ...trial import Trial
+from ...wire import flatten
 
 Run = dict[str, Any]  # the settings, and a list of what the loss saw at each step
 

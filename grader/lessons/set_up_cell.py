@@ -13,11 +13,11 @@ here = Path(globals().get("__vsc_ipynb_file__", ".")).resolve()  # VS Code
 if "google.colab" in sys.modules:
     sys.modules["google.colab"].drive.mount("/content/drive")
     here = Path(COLAB_FOLDER)
-homes = [p for p in (here, *here.parents) if (p / "cs231n/live.py").exists()]
+homes = [p for p in (here, *here.parents) if (p / "cs231n/autoreload.py").exists()]
 assert homes, f"{here} has no cs231n folder. Keep this notebook beside it."
 sys.path.insert(0, str(homes[0]))
 
-from cs231n import check, live  # noqa: E402, F401
+from cs231n import autoreload, check  # noqa: E402, F401
 
-live.reload_on_save(get_ipython())
+autoreload.reload_on_save(get_ipython())
 print("Ready. Your code goes in", homes[0] / "cs231n" / "classifiers")

@@ -4,6 +4,7 @@ import _thread
 import os
 import sys
 import threading
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from .. import handout
 from ..data_utils import DataError, data_folder, has_data, load_prepared
-from . import notebooks, plain, probes, show
+from . import notebooks, probes, show, wire
 from .assignment import Assignment
 from .exercises.settings import own_classifier
 from .judge import catalogue, judge, public_cases
@@ -41,13 +42,16 @@ def check(name: str) -> None:
         print(text)
 
 
-def check_all(names: list[str], train: bool = True) -> list[Result]:
-    """Check several exercises, and print each verdict as it comes."""
-    points, trial, results = Assignment.of(handout.ROOT).points, sitting(train=train), []
-    for name in names:
-        results.append(judge(catalogue()[name], trial))
-        print(show.as_text(results[-1], points.get(name)), end="\n\n", flush=True)
-    return results
+def results(names: list[str], train: bool = True) -> Iterator[Result]:
+    """Judge several exercises, and yield each result as it comes."""
+    trial = sitting(train=train)
+    return (judge(catalogue()[name], trial) for name in names)
+
+
+def task_modules() -> dict[str, str]:
+    """Return the path of the module that each assigned exercise judges, if it has one."""
+    modules = {name: catalogue()[name].module for name in Assignment.of(handout.ROOT).points}
+    return {name: f"cs231n/classifiers/{one}.py" for name, one in modules.items() if one}
 
 
 def sitting(with_answers: bool = True, train: bool = True) -> Trial:
@@ -89,7 +93,7 @@ def _run_here(probe: str, args: list[Any]) -> Any:
     timer.start()
     try:
         # The copy is what grading's worker would be sent, and keeps the cases safe from changes.
-        return plain.decode(plain.encode(probes.attempt(probe, plain.decode(plain.encode(args)))))
+        return wire.decode(wire.encode(probes.attempt(probe, wire.decode(wire.encode(args)))))
     except KeyboardInterrupt:
         timer.join(0.1)
         if timer.is_alive():  # it was the student who interrupted

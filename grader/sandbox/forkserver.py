@@ -24,7 +24,7 @@ from typing import Any, NoReturn
 import numpy.random
 import psutil
 
-from grader.sandbox import child, kernel, scratch
+from grader.sandbox import child, linux, scratch
 from grader.sandbox.limits import MAX_THREADS, MB, TICK, Limits
 
 LINUX = sys.platform == "linux"
@@ -44,10 +44,10 @@ class Warm:
         self.missing: dict[str, str] = {}
         if self.confined:
             private, readable = (list(map(Path, settings[key])) for key in ("private", "readable"))
-            self.build("Landlock", lambda: kernel.file_rules(self.folder, private, readable))
-            self.build("seccomp", kernel.call_filter)
+            self.build("Landlock", lambda: linux.file_rules(self.folder, private, readable))
+            self.build("seccomp", linux.call_filter)
         if LINUX:  # orphans come to us, so that none can slip away
-            kernel.prctl(kernel.PR_SET_CHILD_SUBREAPER, 1)
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         for module in settings["preload"]:
             importlib.import_module(module)
         scratch.empty(self.folder)
@@ -115,9 +115,9 @@ class Warm:
             os.setgid(self.user.pw_gid)
             os.setuid(self.user.pw_uid)
         if self.confined:
-            kernel.drop_privileges()
+            linux.drop_privileges()
         if LINUX:  # after the change of user, which would clear it
-            kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+            linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
         for apply in self.walls.values():
             apply()
 

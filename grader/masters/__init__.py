@@ -1,1 +1,0 @@
-"""What is written once by hand: the notebooks, the solutions and the handout's own files."""
