@@ -16,7 +16,6 @@ from pathlib import Path
 
 import nbformat
 
-from cs231n.checks.tuning import Settings
 from cs231n.data_utils import data_folder, has_data
 from grader import standin
 from grader.course.create import create
@@ -29,7 +28,6 @@ from . import stock
 from .measure import Measured, median, nbgrader_import, run, show
 
 Class = Iterable[tuple[str, dict[str, bytes]]]
-SAME = Settings(1e-6, 1e3, 1000, 200)
 
 
 @cache
@@ -46,7 +44,7 @@ def with_outputs() -> Edition:
 
 
 def correct_class(size: int, same_settings: bool = False) -> Class:
-    shared = answered(with_outputs(), SAME) if same_settings else {}
+    shared = answered(with_outputs()) if same_settings else {}
     return (
         (student, work | shared)
         for student, work in simulated_class(with_outputs(), size, flawless=True)

@@ -46,7 +46,9 @@ class Examiner:
         self.version = digest(_own_code(), course.seed, asdict(self.limits), stand_in)
         current = [record for record in earlier.values() if record.judge == self.version]
         known = {
-            Settings(**one.settings): one for record in current for one in record.tuned.values()  # type: ignore[arg-type]
+            Settings(**one.settings): one
+            for record in current
+            for one in record.tuned.values()  # type: ignore[arg-type]
         }
         self.retrain = Retrainer(self.data, known)
 

@@ -1,9 +1,12 @@
 """`grader verify` and `grader demo`, with no data set."""
 
+import json
 import re
+from collections import Counter
 
 from grader.course.folder import Course
 from grader.handout import files
+from grader.handout.files import Edition
 from grader.handout.stubs import solutions
 from grader.rehearsal import simulated, verify
 from grader.specimens import Specimen
@@ -47,3 +50,22 @@ def test_the_demo_grades_a_simulated_class(grader, tmp_path, monkeypatch):
         assert "simulated" in page.read_text()
         assert "stand-in" in page.read_text()
     assert "Looked at 0 of 5" in grader("demo", demo).out
+
+
+def test_simulated_answers_and_settings_vary():
+    edition = Edition.from_masters(["softmax"])
+    cells = [
+        {cell["id"]: "".join(cell["source"]) for cell in json.loads(work["softmax.ipynb"])["cells"]}
+        for _, work in simulated.simulated_class(edition, 40)
+    ]
+    written = Counter(one["first_loss"] for one in cells)
+    (blank,) = (text for text in written if simulated.LABEL not in text)
+    assert "YOUR ANSWER HERE" in blank
+    assert written.pop(blank) > 1
+    assert len(written) > 20
+    assert max(written.values()) > 1
+    assert any("$" in text for text in written)
+    assert not any("Marking" in text for text in written)
+    lines = {line for one in cells[2:] for line in one["final_settings"].splitlines()}
+    values = Counter(line.split()[0] for line in lines)
+    assert (values["learning_rate"], values["reg"], values["num_iters"]) == (38, 38, 1)
