@@ -34,10 +34,7 @@ def run_grader(*arguments):
     """Run the `grader` command in this process, which spares each test nbgrader's import."""
     out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        try:
-            code = cli.main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            code = stop.code
+        code = cli.main([str(argument) for argument in arguments])
     out.flush()
     return Ran(code, out.buffer.getvalue().decode(errors="surrogateescape"), err.getvalue())
 

@@ -1,1 +1,5 @@
-"""One module for each subcommand of `grader`. Its `run(args)` returns the exit code."""
+"""One module for each subcommand of `grader`.
+
+NAME.py is a subcommand if its docstring begins "`grader NAME`: what it does". It defines `command`,
+a click command that returns the exit code. That function's docstring, if any, is added to its help.
+"""

@@ -1,6 +1,8 @@
-"""`grader demo`"""
+"""`grader demo`: grade a simulated class, and say where to look."""
 
-from argparse import Namespace
+from pathlib import Path
+
+import click
 
 from grader.course.folder import IDENTITY, Course
 from grader.course.grading import Options
@@ -11,23 +13,28 @@ from grader.rehearsal.simulated import can_confine, simulated_class, simulated_c
 from grader.report import class_report, feedback
 
 from .grade import grade
+from .options import COUNT, PATH
 from .settled import settled
 
 
-def run(args: Namespace) -> int:
-    if (args.folder / IDENTITY).exists():
-        course, options = Course.open(args.folder), Options()
+@click.command()
+@click.argument("folder", type=PATH, default="demo", metavar="[DIR]")
+@click.option("--students", type=COUNT, default=24, metavar="N", help="default: 24")
+def command(folder: Path, students: int) -> int:
+    """DIR is `demo` unless you name another."""
+    if (folder / IDENTITY).exists():
+        course, options = Course.open(folder), Options()
         if not course.simulated:
-            raise GraderError(f"{args.folder} is a real course. Name a new folder for the demo.")
-        print(f"{args.folder} holds a demo already, which is kept. Delete it to start afresh.")
+            raise GraderError(f"{folder} is a real course. Name a new folder for the demo.")
+        print(f"{folder} holds a demo already, which is kept. Delete it to start afresh.")
     else:
-        print(f"Making a course in {args.folder}, with {args.students} simulated students.")
-        with files.filling(args.folder):
-            course, options = simulated_course(args.folder), Options(confine=can_confine())
-            for student, work in simulated_class(Rubric.of(course).edition, args.students):
+        print(f"Making a course in {folder}, with {students} simulated students.")
+        with files.filling(folder):
+            course, options = simulated_course(folder), Options(confine=can_confine())
+            for student, work in simulated_class(Rubric.of(course).edition, students):
                 files.write(course.folder("submitted", student), work)
 
-    code = grade(args.folder, options)
+    code = grade(folder, options)
     rubric, entries = settled(course)
     report = class_report.write(course, rubric, entries)
     started = [entry.standing for entry in entries if entry.standing.score]

@@ -1,19 +1,27 @@
-"""`grader diagnose`"""
+"""`grader diagnose`: name the mistakes in loose modules."""
 
 import json
-from argparse import Namespace
+
+import click
 
 from cs231n.checks import show
 from grader.judging.diagnose import diagnose
 
 from .console import progress
+from .options import jobs_option, no_sandbox_option
 
 
-def run(args: Namespace) -> int:
-    paths = list(dict.fromkeys(args.files))
-    ready = progress(diagnose(paths, not args.no_sandbox, args.jobs), len(paths), "file")
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE.py ...")
+@click.option("--json", "as_json", is_flag=True, help="print one JSON object")
+@jobs_option
+@no_sandbox_option
+def command(files: tuple[str, ...], as_json: bool, jobs: int | None, no_sandbox: bool) -> int:
+    """It takes softmax.py, linear_svm.py and the like, and needs no course and no data."""
+    paths = list(dict.fromkeys(files))
+    ready = progress(diagnose(paths, not no_sandbox, jobs), len(paths), "file")
     diagnoses = {diagnosis.path: diagnosis for diagnosis in ready}
-    if args.json:
+    if as_json:
         print(json.dumps({path: diagnoses[path].by_function() for path in paths}, indent=1))
         return 0
     for path in paths:

@@ -1,8 +1,9 @@
-"""`grader grade`"""
+"""`grader grade`: grade what is new or changed, and write the feedback."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+
+import click
 
 from grader import ASSIGNMENT
 from grader.course import gradebook, standings
@@ -14,11 +15,19 @@ from grader.errors import GraderError
 from grader.report import feedback
 
 from .console import listing, next_step, progress, tally
+from .options import TakesNotebooks, course_argument, jobs_option, no_sandbox_option
 
 
-def run(args: Namespace) -> int:
-    options = Options(args.jobs, not args.no_sandbox, all_cells=args.all_cells, force=args.force)
-    return grade(args.course, options)
+@click.command(cls=TakesNotebooks)
+@course_argument
+@jobs_option
+@no_sandbox_option
+@click.option("--force", is_flag=True, help="judge everyone again; manual marks are kept")
+@click.option("--all-cells", is_flag=True, help="run the notebooks too, with their slow cells")
+def command(folder: Path, jobs: int | None, no_sandbox: bool, force: bool, all_cells: bool) -> int:
+    """It is safe to stop and run again."""
+    options = Options(jobs, not no_sandbox, all_cells=all_cells, force=force)
+    return grade(folder, options)
 
 
 def grade(folder: Path, options: Options) -> int:

@@ -1,15 +1,22 @@
-"""`grader gradescope`"""
+"""`grader gradescope`: build the autograder zip for Gradescope."""
 
-from argparse import Namespace
+from pathlib import Path
+
+import click
 
 from grader.course.folder import Course
 from grader.course.rubric import Rubric
 from grader.gradescope import bundle, results
 
+from .options import PATH, course_argument
 
-def run(args: Namespace) -> int:
-    course = Course.open(args.course)
-    rubric, target = Rubric.of(course), args.output or args.course / "autograder.zip"
+
+@click.command()
+@course_argument
+@click.option("--output", type=PATH, metavar="ZIP", help="default: COURSE/autograder.zip")
+def command(folder: Path, output: Path | None) -> int:
+    course = Course.open(folder)
+    rubric, target = Rubric.of(course), output or folder / "autograder.zip"
     bundle.write(course, rubric, target)
     automatic = sum(results.automatic(rubric).values())
     print(f"Wrote {target}. It holds the solutions and the seed: keep it from your students.")

@@ -1,7 +1,9 @@
-"""`grader init`"""
+"""`grader init`: make an nbgrader course, with the handout ready to give out."""
 
 import shlex
-from argparse import Namespace
+from pathlib import Path
+
+import click
 
 from grader import ASSIGNMENT
 from grader.course.create import create
@@ -9,13 +11,18 @@ from grader.course.folder import CONFIG
 from grader.course.rubric import Rubric
 from grader.errors import GraderError
 
+from .options import TakesNotebooks, course_argument, notebooks_option
 
-def run(args: Namespace) -> int:
-    course = create(args.course, args.notebooks)
-    rubric, typed = Rubric.of(course), shlex.quote(str(args.course))
+
+@click.command(cls=TakesNotebooks)
+@course_argument
+@notebooks_option
+def command(folder: Path, notebooks: tuple[str, ...]) -> int:
+    course = create(folder, notebooks)
+    rubric, typed = Rubric.of(course), shlex.quote(str(folder))
     print(f"Made a course of {', '.join(rubric.edition.source)}: {rubric.max_score:g} points.")
-    print(f"  Give students     {args.course / ASSIGNMENT}.zip, and nothing else from this folder")
-    print(f"  Set the policy in {args.course / CONFIG}")
+    print(f"  Give students     {folder / ASSIGNMENT}.zip, and nothing else from this folder")
+    print(f"  Set the policy in {folder / CONFIG}")
     if rubric.retrains:
         try:
             course.data()

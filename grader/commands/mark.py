@@ -1,12 +1,12 @@
-"""`grader mark`"""
+"""`grader mark`: mark the written answers in nbgrader's formgrader."""
 
 import contextlib
 import json
 import secrets
 import shlex
-from argparse import Namespace
 from pathlib import Path
 
+import click
 from jupyter_server.serverapp import ServerApp
 from nbgrader.server_extensions.formgrader import load_jupyter_server_extension
 from nbgrader.server_extensions.formgrader.base import BaseApiHandler
@@ -21,32 +21,37 @@ from grader.errors import GraderError
 from grader.report import model_answers
 
 from .console import next_step, tally
+from .options import course_argument
 from .settled import settled
 
 MARKING_LIST = f"formgrader/gradebook/{ASSIGNMENT}"
 AUTOGRADE = f"/formgrader/api/submission/{ASSIGNMENT}/([^/]+)/autograde"
 
 
-def run(args: Namespace) -> int:
-    if not 0 <= args.port <= 65535:
-        raise GraderError(f"There is no port {args.port}. Choose one from 1024 to 65535.")
-    course = Course.open(args.course)
+@click.command()
+@course_argument
+@click.option("--port", default=8888, help="the first port to try (default: 8888)")
+@click.option("--no-browser", is_flag=True, help="only print the address")
+def command(folder: Path, port: int, no_browser: bool) -> int:
+    if not 0 <= port <= 65535:
+        raise GraderError(f"There is no port {port}. Choose one from 1024 to 65535.")
+    course = Course.open(folder)
     rubric, entries = settled(course)
     if not any(entry.record for entry in entries):
         raise GraderError(
-            f"Nothing is ready to mark. First run: grader grade {shlex.quote(str(args.course))}"
+            f"Nothing is ready to mark. First run: grader grade {shlex.quote(str(folder))}"
         )
     model_answers.write(course, rubric)
 
     with contextlib.chdir(course.root):  # where nbgrader looks for its configuration
-        server = _server(course, args.port, not args.no_browser)
+        server = _server(course, port, not no_browser)
         # Jupyter opens its port in the loop's first callback, so the addresses wait for the second.
         server.io_loop.add_callback(_announce, server)
         server.start()
 
     standings = [entry.standing for entry in settled(course)[1]]
     print("\nThe feedback and the late penalties are up to date.")
-    print(tally(standings), next_step(standings, args.course), sep="\n")
+    print(tally(standings), next_step(standings, folder), sep="\n")
     return 0
 
 

@@ -1,12 +1,20 @@
-"""`grader solution`"""
+"""`grader solution`: write a handout filled in for full marks."""
 
-from argparse import Namespace
+from pathlib import Path
+
+import click
 
 from grader.handout import files
 
+from .options import PATH, TakesNotebooks, notebooks_option
 
-def run(args: Namespace) -> int:
-    with files.filling(args.folder):
-        files.write(args.folder, files.Edition.from_masters(args.notebooks).solution())
-    print(f"Wrote a solved handout to {args.folder}. Keep it from your students.")
+
+@click.command(cls=TakesNotebooks)
+@click.argument("folder", type=PATH, metavar="DIR")
+@notebooks_option
+def command(folder: Path, notebooks: tuple[str, ...]) -> int:
+    """DIR is a new folder."""
+    with files.filling(folder):
+        files.write(folder, files.Edition.from_masters(notebooks).solution())
+    print(f"Wrote a solved handout to {folder}. Keep it from your students.")
     return 0

@@ -1,9 +1,10 @@
-"""`grader verify`"""
+"""`grader verify`: prove the assignment: right work passes, mistakes are named, nothing leaks."""
 
 import tempfile
-from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import click
 
 from grader.course.folder import Course
 from grader.handout import masters
@@ -12,11 +13,13 @@ from grader.rehearsal.simulated import can_confine, simulated_course
 from grader.specimens import all_specimens
 
 
-def run(args: Namespace) -> int:
+@click.command()
+@click.option("--seed", help="judge on this seed's cases, to repeat a failure (default: a new one)")
+def command(seed: str | None) -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         course = simulated_course(Path(folder) / "course")
-        for claim, proof in _claims(course, args.seed or course.seed, can_confine()):
+        for claim, proof in _claims(course, seed or course.seed, can_confine()):
             print(f"{claim} ...", end=" ", flush=True)
             faults = list(proof)
             print("NO" if faults else "yes", *faults, sep="\n  ")

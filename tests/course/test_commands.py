@@ -113,7 +113,7 @@ def test_the_likely_slips(course, grader, tmp_path):
     assert "square brackets" in complaint("init", tmp_path / "course [2027]")
     assert "nothing to grade" in complaint("grade", course)
     assert "is a folder" in complaint("export", course, "--feedback", ".")
-    assert "1 or more" in complaint("grade", course, "--jobs", "0")
+    assert "x>=1" in complaint("grade", course, "--jobs", "0")
     assert "nowhere.zip" in complaint("collect", course, tmp_path / "nowhere.zip")
     (course / "source/assignment1/softmax.ipynb").write_text("{")
     assert "is not valid" in complaint("export", course)
@@ -132,6 +132,6 @@ def test_an_interrupted_init_can_be_run_again(grader, tmp_path, monkeypatch):
 
 
 def test_help_imports_nothing_slow():
-    code = "import sys, grader.cli; grader.cli.parser().format_help(); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "nbgrader"} & set(modules)
+    code = "import sys, grader.cli; grader.cli.main([]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
+    assert not {"numpy", "nbgrader"} & set(modules.split())

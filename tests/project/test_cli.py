@@ -11,10 +11,22 @@ def test_the_bare_command_lists_the_others(grader):
     assert "grade what is new or changed" in grader().out
 
 
-def test_a_mistyped_option_shows_the_commands_own(grader):
+def test_a_mistyped_option_gets_a_suggestion(grader):
     ran = grader("grade", "course", "--froce")
     assert ran.code == 2
-    assert "--froce" in ran.err and "[--force]" in ran.err
+    assert "--froce" in ran.err and "--force" in ran.err
+
+
+def test_a_name_that_the_console_cannot_show_is_escaped(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-m", "grader", "solution", "김민준", "--notebooks", "svm", "softmax"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONIOENCODING": "latin-1"},
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert "김민준".encode("unicode_escape") in done.stdout
+    assert {path.stem for path in tmp_path.glob("*/*.ipynb")} == {"svm", "softmax"}
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])

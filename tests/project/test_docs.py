@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 from cs231n import batch_files
@@ -60,7 +61,8 @@ def test_the_students_commands_run(solved, full_size_images, tmp_path, monkeypat
 def test_every_command_parses_and_every_link_leads_somewhere(page):
     for program, *arguments in filter(None, commands(page)):
         if program == "grader":
-            cli.parser().parse_args(arguments)
+            name, command, rest = cli.grader.resolve_command(click.Context(cli.grader), arguments)
+            command.make_context(name, rest)
         elif program == "make":
             assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
