@@ -19,6 +19,7 @@ REGION = re.compile(
 def solutions() -> dict[str, bytes]:
     """Return the solved modules, by their paths in a handout."""
     paths = sorted((LESSONS / "tasks" / "classifiers").glob("*.py"))
+    paths = [path for path in paths if path.stem != "fc_net"]  # no exercise judges it
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in paths}
 
 
