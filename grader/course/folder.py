@@ -26,7 +26,7 @@ from .policy import Policy
 
 CONFIG = "nbgrader_config.py"
 IDENTITY = "course.json"  # the format's version, and the secret seed of the cases
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,12 @@ class Course:
             raise GraderError(f"{root / IDENTITY} is damaged. Restore it from a backup.") from None
         if version > FORMAT:
             raise GraderError(f"{folder} was made by a newer grader. Upgrade this one.")
-        return cls(root, *_configuration(root), seed, identity.get("simulated", False))
+        course = cls(root, *_configuration(root), seed, identity.get("simulated", False))
+        if version < FORMAT:
+            from .migrate import upgrade  # which needs this module
+
+            upgrade(course)
+        return course
 
     @property
     def source(self) -> Path:
