@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
 from .batch_files import LAYOUTS, DataError, data_folder, find_batches, is_stand_in, read_batch
 from .mirrors import MIRRORS, fetch_from_any, is_genuine
 
@@ -20,10 +22,11 @@ def download(folder: str | Path, mirrors: Sequence[str] = ()) -> None:
     from the addresses in CS231N_MIRROR, or else from the public ones.
     """
     folder = Path(folder)
-    batches = find_batches(folder)
-    if not batches or is_stand_in(batches[0]):
+    if not _is_there(folder):
         try:
-            _install(folder, mirrors or os.environ.get("CS231N_MIRROR", "").split() or MIRRORS)
+            with _one_at_a_time(folder):
+                if not _is_there(folder):  # another download may have just finished
+                    _install(folder, mirrors or os.getenv("CS231N_MIRROR", "").split() or MIRRORS)
         except OSError as error:
             raise DataError(
                 f"Cannot put CIFAR-10 in {folder}: {error.strerror}.\n"
@@ -34,8 +37,23 @@ def download(folder: str | Path, mirrors: Sequence[str] = ()) -> None:
     print(f"CIFAR-10 is ready in {folder}")
 
 
-def _install(folder: Path, mirrors: Sequence[str]) -> None:
+def _is_there(folder: Path) -> bool:
+    batches = find_batches(folder)
+    return bool(batches) and not is_stand_in(batches[0])
+
+
+def _one_at_a_time(folder: Path) -> AcquireReturnProxy:
+    """Wait for any other download into the folder, such as a second notebook's."""
     folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".download.lock")
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        print("Waiting for another download of CIFAR-10 into this folder.", flush=True)
+        return lock.acquire()
+
+
+def _install(folder: Path, mirrors: Sequence[str]) -> None:
     by_hand = sorted(folder.glob("cifar-10*.tar.gz"))
     if genuine := next(filter(is_genuine, by_hand), None):
         _unpack(genuine, folder)

@@ -18,7 +18,7 @@ from .stubs import LESSONS, stubs
 ROOT = PACKAGE.parent
 # The digest of each stub and notebook as last built: one that differs has been worked on.
 BUILT = "grader/lessons/built.json"
-STUDENTS_NEED = ("numpy", "matplotlib", "requests", "urllib3", "tqdm", "jupyterlab")
+STUDENTS_NEED = ("numpy", "matplotlib", "requests", "urllib3", "tqdm", "filelock", "jupyterlab")
 
 
 def stale() -> dict[str, bytes]:

@@ -60,7 +60,7 @@ class Warm:
     def build(self, name: str, make: Callable[[], Callable[[], None]]) -> None:
         try:
             self.walls[name] = make()
-        except (ImportError, OSError, RuntimeError, ValueError) as error:
+        except Exception as error:  # whatever this Python or kernel lacks, a second try will too
             self.missing[name] = getattr(error, "strerror", None) or str(error)
 
     def start(self, fds: list[int]) -> int:

@@ -50,6 +50,8 @@ def file_rules(scratch: Path, private: list[Path], readable: list[Path]) -> Call
     """Build the Landlock ruleset. Return the function that puts its caller under it."""
     from landlock import FSAccess, Ruleset
 
+    # The package needs this flag, which a Python built on old headers (conda-forge's) lacks.
+    vars(os).setdefault("O_PATH", 0o10000000)
     # The package takes any errno for a failure, even one left over from an earlier call.
     ctypes.set_errno(0)
     ruleset = Ruleset()

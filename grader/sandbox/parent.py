@@ -213,10 +213,16 @@ class Sandbox:
                 else:
                     self._control.sendall(command)
                 return json.loads(self._control.recv(CHUNK))
-        why = "it was killed"
+        why = ""
         if self._process:
             self._hang_up(self._process)
             self._log.seek(0)
-            why = self._log.read().decode(errors="replace").strip().rpartition("\n")[2] or why
+            if self._process.returncode > 0:  # it raised an exception, and was not killed
+                why = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
         self.__exit__()
-        raise SandboxError(f"The process that starts workers has ended ({why}). Grade again.")
+        if why:
+            raise SandboxError(
+                f"The process that starts workers failed ({why}).\nIf that is no fault of this "
+                f"machine, install the grader under a newer Python than {sys.executable}."
+            )
+        raise SandboxError("The process that starts workers has ended (killed). Grade again.")

@@ -21,7 +21,7 @@ from typing import IO, Any, NamedTuple
 
 from . import limits
 from .limits import Refused, past
-from .names import CLUTTER, ENVIRONMENT_MARKS, ENVIRONMENT_PARTS
+from .names import CLUTTER, ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, decode_name
 
 COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
@@ -71,7 +71,8 @@ def folder_entries(folder: Path | str, prefix: str = "") -> Iterator[Entry]:
             yield disk_entry(prefix + child.name, child)
 
 
-def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def zip_entries(archive: zipfile.ZipFile, encoding: str | None = None) -> Iterator[Entry]:
+    """List a zip. `encoding` is that of the names which do not say that they are Unicode."""
     turn = threading.Lock()  # zipfile does not promise that threads can share an archive
 
     @contextmanager
@@ -86,8 +87,8 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
 
     for info in archive.infolist():
         name = info.filename
-        if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
-            name = name.encode("cp437", "replace").decode(errors="replace")
+        if not info.flag_bits & 0x800 and name == info.orig_filename:  # zipfile assumed cp437
+            name = decode_name(name.encode("cp437"), encoding)
         name = name.replace("\\", "/")
         if not name.endswith("/"):
             link = stat.S_ISLNK(info.external_attr >> 16)

@@ -1,6 +1,7 @@
 """What a file's name says: code, an archive, clutter, or a path that is not safe to write."""
 
 import re
+from urllib.parse import quote
 
 # Files about a submission, which `collect` and nbgrader write beside its code.
 TIME, LATE, UNDATED = "timestamp.txt", "late.txt", "undated.txt"
@@ -25,3 +26,12 @@ def is_safe(name: str) -> bool:
         part not in (b"", b"..") and len(part) < 256 and not re.fullmatch(rb"[A-Za-z]:", part)
         for part in parts
     )
+
+
+def decode_name(name: bytes, encoding: str | None = None) -> str:
+    """Decode a file's name, or spell its bytes out as "%B1%E8", so that no two names become one."""
+    try:
+        return name.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        # In GBK and Shift JIS, the second byte of a character can be that of a backslash.
+        return re.sub(rb"[\x80-\xff]\\?", lambda found: quote(found[0]).encode(), name).decode()

@@ -35,7 +35,11 @@ class Reply(BaseHTTPRequestHandler):
 
         breaks_off = how in ("cut", "stall")
         with contextlib.suppress(ConnectionError):
-            if not (breaks_off and start):
+            if pause := {"slow": 0.01, "slower": 0.05}.get(how):
+                for at in range(0, len(body), 65_536):
+                    self.wfile.write(body[at : at + 65_536])
+                    self.server.finished.wait(pause)
+            elif not (breaks_off and start):
                 self.wfile.write(body[:PIECE] if breaks_off or how == "flaky" else body)
         if how == "stall":
             self.server.finished.wait(5)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def publish(monkeypatch, small_batches):
 
 def assert_installed(folder, *names):
     assert np.array_equal(read_images(folder).test, batches.PIXELS[-1])
-    assert {path.name for path in folder.iterdir()} == set(names or [PYTHON])
+    assert {path.name for path in folder.glob("[!.]*")} == set(names or [PYTHON])
 
 
 @pytest.mark.parametrize("how", ["good", "redirect", "labelled-gzip"])
@@ -79,6 +80,32 @@ def test_a_bad_mirror_gives_way_to_the_next(
     assert mirror.asked[-1] == ("good", kept)
 
 
+@pytest.mark.parametrize(
+    ("offered", "asked"),
+    [
+        (["slower", "good"], ["slower", "good"]),
+        (["slower", "slow", "missing"], ["slower", "slow", "missing", "slow"]),
+        (["slow"], ["slow"]),
+    ],
+)
+def test_a_slow_mirror_is_used_only_for_want_of_a_faster(
+    offered, asked, mirror, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(mirrors, "TRIAL", 0.3)
+    monkeypatch.setattr(mirrors, "SLOW", 7_000_000)
+    download(tmp_path, mirror.urls(*offered))
+    assert_installed(tmp_path)
+    assert [how for how, _ in mirror.asked][: len(asked)] == asked
+    assert all(start for _, start in mirror.asked[1:])
+
+
+def test_downloads_at_once_fetch_one_copy(mirror, tmp_path):
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(download, [tmp_path] * 3, [mirror.urls("slow")] * 3))
+    assert_installed(tmp_path)
+    assert mirror.asked == [("slow", 0)]
+
+
 def test_a_mirror_that_keeps_breaking_off_is_resumed(mirror, tmp_path):
     download(tmp_path, mirror.urls("flaky"))
     assert_installed(tmp_path)
@@ -111,7 +138,7 @@ def test_an_oversized_body_is_abandoned(mirror, tmp_path, monkeypatch):
     monkeypatch.setattr(mirrors, "MAX_BYTES", PIECE)
     with pytest.raises(DataError, match="checksum"):
         download(tmp_path, mirror.urls("good"))
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.glob("[!.]*"))
 
 
 def test_when_all_fail_the_message_says_what_to_do(mirror, tmp_path, monkeypatch, capsys):
@@ -122,7 +149,7 @@ def test_when_all_fail_the_message_says_what_to_do(mirror, tmp_path, monkeypatch
     message = capsys.readouterr().err
     for part in [*urls, "secure connection", mirrors.OFFICIAL, f"put it in {tmp_path}"]:
         assert part in message
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.glob("[!.]*"))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +166,7 @@ def test_a_damaged_archive_placed_by_hand_is_named_and_left_alone(tmp_path):
     archive.write_bytes(ARCHIVE[:-1])
     with pytest.raises(DataError, match=r"python\.tar\.gz does not have .* checksum"):
         download(tmp_path)
-    assert list(tmp_path.iterdir()) == [archive]
+    assert list(tmp_path.glob("[!.]*")) == [archive]
 
 
 def test_only_the_batches_leave_an_archive(publish, tmp_path):
@@ -177,7 +204,7 @@ def test_the_notebook_fetches_missing_data(mirror, tmp_path, monkeypatch):
 def test_the_script_uses_the_package_beside_it(mirror, tmp_path):
     handout = tmp_path / "handout"
     shutil.copytree(Path(cs231n.__file__).parent, handout / "cs231n")
-    shutil.copytree(Path(grader.__file__).parent / "masters/handout/datasets", handout / "datasets")
+    shutil.copytree(Path(grader.__file__).parent / "lessons/handout/datasets", handout / "datasets")
     done = subprocess.run(
         [sys.executable, handout / "datasets/get_cifar10.py", "--mirror", *mirror.urls("good")],
         cwd=tmp_path,

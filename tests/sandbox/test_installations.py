@@ -159,3 +159,11 @@ def test_open_permissions_are_refused(container):
     message = container("nobody", ["Landlock", "seccomp"], mode=0o755)
     assert "results (give it mode 700)" in message
     assert "grader (give it mode 700)" in message
+
+
+def test_a_python_without_o_path_confines_all_the_same(interpreter, home):
+    site = install(interpreter, home, "installed")
+    (site / "old_headers.pth").write_text("import os; vars(os).pop('O_PATH', None)")
+    (home / "results").mkdir()
+    (home / "results/results.json").touch()
+    assert json.loads(python(home, "-c", CONTAINER, "", home / "results"))["done"] == ["scratch"]

@@ -10,3 +10,4 @@ dependencies:
   - urllib3>=2.2
   - tqdm>=4.66
   - jupyterlab>=4.2
+  - filelock>=3.13
