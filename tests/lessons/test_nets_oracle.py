@@ -26,6 +26,10 @@ def agree(ours, theirs):
         np.testing.assert_allclose(mine, oracle.detach().numpy(), 1e-7, 1e-9, strict=True)
 
 
+def torch_affine(x, w, b):
+    return F.linear(x.flatten(1), w.T, b)
+
+
 @seeded
 @given(generators, st.integers(1, 4), sizes)
 def test_affine_and_relu(rng, N, shape):
@@ -56,9 +60,9 @@ def test_softmax_loss(rng, N, scale):
 
 
 def torch_loss(params, X, y, reg):
-    h, weights = torch.tensor(X).flatten(1), params[::2]
+    h, weights = torch.tensor(X), params[::2]
     for W, b in zip(weights, params[1::2], strict=True):
-        scores = F.linear(h, W.T, b)
+        scores = torch_affine(h, W, b)
         h = F.relu(scores)
     penalty = reg / 2 * sum(W.square().sum() for W in weights)
     return scores, F.cross_entropy(scores, torch.tensor(y)) + penalty
