@@ -28,6 +28,7 @@ __all__ = [
     "data_folder",
     "has_data",
     "load_CIFAR10",
+    "load_images",
     "load_prepared",
     "prepare",
     "read_images",
@@ -36,6 +37,7 @@ __all__ = [
 NUM_VAL = 1_000  # the last of the training images are held out for validation
 NUM_DEV = 500  # the first few double as a small set for trying out code
 PIECES = 4  # of a batch, copied side by side
+STAND_IN_NOTE = "These are generated stand-in images, not CIFAR-10."
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,22 +105,24 @@ def read_images(folder: str | Path) -> Images:
     )
 
 
+def load_images(folder: str | Path | None = None) -> Images:
+    """Load the images as they are stored, for a notebook, downloading them if they are missing."""
+    images = read_images(_downloaded(folder))
+    if images.stand_in:
+        print(STAND_IN_NOTE)
+    return images
+
+
 def load_prepared(folder: str | Path | None = None) -> Data:
     """Load the data for a notebook, downloading it first if it is missing."""
-    folder = Path(folder or data_folder())
-    if not has_data(folder):
-        from .download import download  # here, because importing requests is slow
-
-        download(folder)
-
-    *training, testing = _batches(folder)
+    *training, testing = _batches(_downloaded(folder))
     y_test = read_batch(testing)[1]
     X, y = _stack(training, np.float32, PIXELS + 1)
     X[:, PIXELS] = 1
     mean = _mean_image(X[:-NUM_VAL])
     _centre(X, mean)
     if is_stand_in(testing):
-        print("These are generated stand-in images, not CIFAR-10.")
+        print(STAND_IN_NOTE)
     return Data(
         X_train=X[:-NUM_VAL],
         y_train=y[:-NUM_VAL],
@@ -140,6 +144,15 @@ def load_CIFAR10(root: str | Path) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     test, y_test = read_batch(testing)
     X_train, X_test = (as_pictures(rows).astype(np.float32, order="C") for rows in (train, test))
     return X_train, y_train, X_test, y_test
+
+
+def _downloaded(folder: str | Path | None) -> Path:
+    folder = Path(folder or data_folder())
+    if not has_data(folder):
+        from .download import download  # here, because importing requests is slow
+
+        download(folder)
+    return folder
 
 
 def _batches(folder: str | Path) -> list[Path]:

@@ -52,7 +52,7 @@ def is_genuine(archive: Path) -> bool:
 def fetch_from_any(mirrors: Sequence[str], part: Path) -> None:
     part.touch()
     if is_genuine(part):  # an earlier run was stopped while unpacking
-        return None
+        return
     failures = []
     speeds: dict[str, float] = {}
 

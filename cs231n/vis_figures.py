@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .data_utils import Data
+from .data_utils import Data, Images
 
 RIGHT, WRONG = "#0072b2", "#d55e00"  # distinct to colour-blind readers too
 
 
-def show(figure: Figure, title: str, data: Data | None = None) -> None:
+def show(figure: Figure, title: str, data: Data | Images | None = None) -> None:
     """Give a figure its title and show it, with a warning if it comes from the stand-in."""
     figure.suptitle(title)
     if data is not None and data.stand_in:
@@ -34,7 +34,8 @@ def plot_curves(
 ) -> None:
     """Plot each named curve against x. Places where one is inf or nan are marked in red."""
     figure, ax = chart(xlabel, ylabel)
-    for name, values in curves.items():
+    for name, curve in curves.items():
+        values = np.ravel(np.asarray(curve, float))
         ax.plot(x, values, label=name, linewidth=2)
         broken = x[~np.isfinite(values)]
         if broken.size:

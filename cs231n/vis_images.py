@@ -7,17 +7,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .data_utils import CLASSES, Data, as_pictures
+from .data_utils import CLASSES, Data, Images, as_pictures
 from .vis_figures import RIGHT, WRONG, show
 
 
-def plot_samples(data: Data) -> None:
+def plot_samples(data: Data | Images) -> None:
     """Show the first few training images of each class."""
     figure, axes = _grid(5, len(CLASSES))
+    labels = data.train_labels if isinstance(data, Images) else data.y_train
     for label, name in enumerate(CLASSES):
-        chosen = np.flatnonzero(data.y_train == label)[: len(axes)]
+        chosen = np.flatnonzero(labels == label)[: len(axes)]
+        if isinstance(data, Images):
+            pictures = as_pictures(data.train[chosen])
+        else:
+            pictures = _originals(data, data.X_train[chosen])
         axes[0, label].set_title(name, fontsize=10)
-        for ax, picture in zip(axes[:, label], _originals(data, data.X_train[chosen]), strict=True):
+        for ax, picture in zip(axes[:, label], pictures, strict=True):
             ax.imshow(picture, interpolation="nearest")
     show(figure, "Training images", data)
 
@@ -48,7 +53,8 @@ def plot_predictions(data: Data, predicted: np.ndarray) -> None:
     """Show the first validation images, given the labels predicted for the validation set."""
     figure, axes = _grid(2, 10, row_height=1.35)
     pictures = _originals(data, data.X_val[: axes.size])
-    for ax, picture, guess, truth in zip(axes.flat, pictures, predicted, data.y_val, strict=False):
+    guesses = np.ravel(predicted).astype(int)
+    for ax, picture, guess, truth in zip(axes.flat, pictures, guesses, data.y_val, strict=False):
         ax.imshow(picture, interpolation="nearest")
         ax.set_title(CLASSES[guess], fontsize=10, color=RIGHT if guess == truth else WRONG)
         ax.set_xlabel("" if guess == truth else f"is: {CLASSES[truth]}", fontsize=8)
@@ -62,7 +68,7 @@ def plot_templates(
     figure, axes = _grid(len(weights), len(CLASSES))
     for row, (name, W) in zip(axes, weights.items(), strict=True):
         row[0].set_ylabel(name, fontsize=9)
-        for ax, picture in zip(row, _signed(as_pictures(W.T)), strict=True):
+        for ax, picture in zip(row, _signed(as_pictures(np.asarray(W).T)), strict=True):
             ax.imshow(picture, interpolation="nearest")
     for ax, name in zip(axes[0], CLASSES, strict=True):
         ax.set_title(name, fontsize=10)

@@ -24,21 +24,23 @@ __all__ = [
 # Takes runs, of shape (N, 2), to their probabilities, of shape (N, 3).
 Model = Callable[[np.ndarray], np.ndarray]
 
-RANKS = "CBA"  # by label
+RANKS = "CBA"  # their names by label, unless a notebook gives others
 COLOURS = ("#d55e00", "#0072b2", "#009e73")  # distinct to colour-blind readers too
 MARKERS = "so^"
 TIME, BEATEN = np.meshgrid(np.linspace(0, 13.5, 136), np.linspace(0, 8.5, 86))
 
 
-def plot_runs(X: np.ndarray, y: np.ndarray) -> None:
+def plot_runs(X: np.ndarray, y: np.ndarray, ranks: Sequence[str] = RANKS) -> None:
     """Show the runs, marked by rank."""
-    figure, _ = _maps([""], X, y, width=5.6)
+    figure, _ = _maps([""], X, y, ranks, width=5.6)
     show(figure, "Seven runs and their ranks")
 
 
-def plot_classifiers(X: np.ndarray, y: np.ndarray, model: Model) -> None:
+def plot_classifiers(
+    X: np.ndarray, y: np.ndarray, model: Model, ranks: Sequence[str] = RANKS
+) -> None:
     """Shade each rank's own probability, with a line where it is one half."""
-    figure, axes = _maps([f"{rank}, or not?" for rank in RANKS], X, y, width=3.5)
+    figure, axes = _maps([f"{rank}, or not?" for rank in ranks], X, y, ranks, width=3.5)
     for ax, colour, chances in zip(axes, COLOURS, _everywhere(model), strict=True):
         shades = LinearSegmentedColormap.from_list("", ["white", colour])
         _paint(ax, shades(chances))
@@ -46,9 +48,11 @@ def plot_classifiers(X: np.ndarray, y: np.ndarray, model: Model) -> None:
     show(figure, "One against the rest: darker is more probable, and the line is at 1/2")
 
 
-def plot_regions(X: np.ndarray, y: np.ndarray, models: Mapping[str, Model]) -> None:
+def plot_regions(
+    X: np.ndarray, y: np.ndarray, models: Mapping[str, Model], ranks: Sequence[str] = RANKS
+) -> None:
     """Mix the ranks' colours by each named model's probabilities, and draw where two tie."""
-    figure, axes = _maps(list(models), X, y, width=4.9)
+    figure, axes = _maps(list(models), X, y, ranks, width=4.9)
     for ax, model in zip(axes, models.values(), strict=True):
         chances = _everywhere(model)
         _paint(ax, np.tensordot(chances, to_rgba_array(COLOURS), (0, 0)))
@@ -68,17 +72,17 @@ def plot_agreement(z: np.ndarray, costs: Mapping[str, Sequence[float]]) -> None:
     """Plot two named costs that should be equal: one as a line, and one as dots on top of it."""
     figure, ax = chart("score z", "cost, when the truth is yes")
     for (name, values), style in zip(costs.items(), ("-", "o"), strict=True):
-        ax.plot(z, values, style, label=name, linewidth=2, markevery=6)
+        ax.plot(z, np.ravel(values), style, label=name, linewidth=2, markevery=6)
     ax.legend()
     show(figure, "Two routes to one cost")
 
 
-def plot_bars(panels: Mapping[str, np.ndarray], title: str) -> None:
+def plot_bars(panels: Mapping[str, np.ndarray], title: str, ranks: Sequence[str] = RANKS) -> None:
     """Draw each named vector of three probabilities as bars."""
     size = (2.2 * len(panels), 2.8)
     figure, axes = plt.subplots(1, len(panels), figsize=size, sharey=True, layout="constrained")
     for ax, (name, chances) in zip(figure.axes, panels.items(), strict=True):
-        ax.bar_label(ax.bar(list(RANKS), np.ravel(chances), color=COLOURS), fmt="%.2f")
+        ax.bar_label(ax.bar(list(ranks), np.ravel(chances), color=COLOURS), fmt="%.2f")
         ax.set_title(name, fontsize=10)
         ax.set_ylim(0, 1.12)
         ax.spines[["top", "right"]].set_visible(False)
@@ -102,12 +106,12 @@ def plot_tables(tables: Mapping[str, np.ndarray], title: str) -> None:
 
 
 def _maps(
-    titles: Sequence[str], X: np.ndarray, y: np.ndarray, width: float
+    titles: Sequence[str], X: np.ndarray, y: np.ndarray, ranks: Sequence[str], width: float
 ) -> tuple[Figure, list[Axes]]:
     size = (width * len(titles) + 1, 0.6 * width + 1.1)
     figure, _ = plt.subplots(1, len(titles), figsize=size, sharey=True, layout="constrained")
     for ax, title in zip(figure.axes, titles, strict=True):
-        for label, rank in enumerate(RANKS):
+        for label, rank in enumerate(ranks):
             runs, name = X[y == label].T, f"{rank} ({label})"
             ax.plot(*runs, MARKERS[label], mfc=COLOURS[label], mec="black", ms=9, label=name)
         ax.set(title=title, xlabel="time survived", xlim=(0, TIME.max()), ylim=(0, BEATEN.max()))

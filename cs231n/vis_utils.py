@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from .data_utils import CLASSES, Data
+from .data_utils import CLASSES, Data, Images
 from .progress import Results, print_settings, with_progress
 from .vis_figures import chart, plot_curves, show
 from .vis_images import plot_predictions, plot_preparation, plot_samples, plot_templates
@@ -38,7 +38,7 @@ def plot_gradient_check(data: Data, checks: Mapping[str, Sequence[tuple[float, f
     show(figure, "The gradient check", data)
 
 
-def plot_timings(data: Data, calls: Mapping[str, Callable[[], object]]) -> None:
+def plot_timings(data: Data | Images, calls: Mapping[str, Callable[[], object]]) -> None:
     """Time each named call, taking the best of three, and plot the times."""
     times = [1000 * min(timeit.repeat(call, number=1, repeat=3)) for call in calls.values()]
     figure, ax = chart("milliseconds for one call", "", size=(7, 2))
@@ -46,25 +46,36 @@ def plot_timings(data: Data, calls: Mapping[str, Callable[[], object]]) -> None:
     ax.set_xlim(0, 1.15 * max(times))
     ax.invert_yaxis()
     ax.grid(False)
-    show(figure, f"The faster one is {max(times) / min(times):.1f} times as fast", data)
+    show(figure, f"The fastest is {max(times) / min(times):.1f} times as fast as the slowest", data)
 
 
 def plot_losses(data: Data, histories: Mapping[str, Sequence[float]]) -> None:
-    """Plot each named loss history: every batch faintly, and a running mean on top."""
-    figure, ax = chart("step", "loss on the batch")
-    for name, losses in histories.items():
+    """Plot each named loss history: every batch faintly, and a running mean on top.
+
+    Losses that are inf or nan are left out of the mean, and marked along the top.
+    """
+    figure, ax = chart("step", "loss on the batch (log scale)")
+    for name, history in histories.items():
+        losses = np.ravel(np.asarray(history, float))
+        finite = np.isfinite(losses)
         (faint,) = ax.plot(losses, alpha=0.3, linewidth=0.8)
-        window = 1 + len(losses) // 40
-        smooth = np.convolve(losses, np.ones(window) / window, mode="valid")
-        ax.plot(np.arange(len(smooth)) + (window - 1) / 2, smooth, c=faint.get_color(), label=name)
+        window = np.ones(1 + len(losses) // 40)
+        totals = np.convolve(np.where(finite, losses, 0), window, mode="valid")
+        counts = np.convolve(finite, window, mode="valid")
+        steps = np.arange(len(totals)) + (len(window) - 1) / 2
+        ax.plot(steps, totals / np.where(counts, counts, np.nan), c=faint.get_color(), label=name)
+        if not finite.all():
+            lost = np.flatnonzero(~finite)
+            top = {"transform": ax.get_xaxis_transform(), "label": f"{name}: inf or nan"}
+            ax.plot(lost, np.full(len(lost), 0.98), "x", c=faint.get_color(), ms=4, **top)
     ax.set_yscale("log", base=2)
     ax.yaxis.set_major_formatter("{x:g}")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     show(figure, "The loss during training", data)
 
 
-def plot_search(data: Data, results: Results) -> None:
-    """Draw the training and validation accuracies of a search as two heat maps."""
+def plot_search(data: Data | Images, results: Results, high: float = 0.45) -> None:
+    """Draw the training and validation accuracies of a search as heat maps, darkest at `high`."""
     rates, regs = (sorted(set(values)) for values in zip(*results, strict=True))
     untried = (np.nan, np.nan)
     table = np.array([[results.get((rate, reg), untried) for reg in regs] for rate in rates])
@@ -74,7 +85,7 @@ def plot_search(data: Data, results: Results) -> None:
         axes, table.transpose(2, 0, 1), ["training", "validation"], strict=True
     ):
         # One fixed scale, so that colours can be compared from one search to the next.
-        _heat_map(ax, values, "{:.3f}", low=0.2, high=0.45)
+        _heat_map(ax, values, "{:.3f}", low=0.2, high=high)
         ax.set_xticks(range(len(regs)), [f"{reg:g}" for reg in regs])
         ax.set_yticks(range(len(rates)), [f"{rate:g}" for rate in rates])
         ax.set(title=name, xlabel="reg")
@@ -85,7 +96,7 @@ def plot_search(data: Data, results: Results) -> None:
 def plot_confusion(data: Data, predicted: np.ndarray) -> None:
     """Show where each class's test images went, given the labels predicted for the test set."""
     counts = np.zeros((len(CLASSES), len(CLASSES)))
-    np.add.at(counts, (data.y_test, predicted), 1)
+    np.add.at(counts, (data.y_test, np.ravel(predicted).astype(int)), 1)
     percent = 100 * counts / counts.sum(axis=1, keepdims=True)
     figure, ax = plt.subplots(figsize=(6.4, 5.6), layout="constrained")
     _heat_map(ax, percent, "{:.0f}", low=0, high=percent.max())

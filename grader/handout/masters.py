@@ -3,7 +3,7 @@
 test="name" points=15      a test cell
 answer="name" [points=5]   an answer cell; one with points is marked by a person
 given="softmax"            a cell kept only if that notebook is assigned too
-unless="softmax"           a cell kept only if it is not
+unless="softmax"           a cell kept only if it is not; with several names, if none of them is
 """
 
 import hashlib
@@ -32,7 +32,7 @@ def source_notebook(name: str, assigned: Collection[str]) -> NotebookNode:
         cell
         for cell in notebook.cells
         if cell.metadata.pop("given", name) in assigned
-        and cell.metadata.pop("unless", None) not in assigned
+        and set(cell.metadata.pop("unless", "").split()).isdisjoint(assigned)
     ]
     taken: set[str] = set()
     for cell in notebook.cells:

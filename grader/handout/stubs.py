@@ -19,7 +19,7 @@ REGION = re.compile(
 def solutions() -> dict[str, bytes]:
     """Return the solved modules, by their paths in a handout."""
     paths = sorted((LESSONS / "tasks" / "classifiers").glob("*.py"))
-    paths = [path for path in paths if path.stem != "fc_net"]  # no exercise judges it
+    paths = [path for path in paths if path.stem not in ("fc_net", "k_nearest_neighbor")]
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in paths}
 
 
