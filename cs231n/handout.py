@@ -1,11 +1,13 @@
 """Which files in the handout are the student's own work."""
 
 import os
-from fnmatch import fnmatch
+from itertools import accumulate
 from pathlib import Path
 
 from .checks import loading, notebooks
 from .checks.assignment import Assignment
+from .checks.copies import Ambiguous
+from .handin import sorting
 
 ROOT = Path(__file__).resolve().parent.parent
 # In the project's repository the notebooks have a folder of their own; in a handout they do not.
@@ -28,25 +30,46 @@ def reload_modules() -> None:
 
 def own_modules() -> list[Path]:
     """Return the modules with the TODOs, and any helper modules that the student has added."""
-    supplied = Assignment.of(ROOT).supplied
+    supplied = {ROOT / path for path in Assignment.of(ROOT).supplied}
+    return [path for path in _files() if path.suffix == ".py" and path not in supplied]
+
+
+def own_files() -> tuple[dict[str, bytes], list[str]]:
+    """Return the modules and whatever may be writing or data, and name the writing left out."""
+    paths = {path.relative_to(ROOT).as_posix(): path for path in _files() if path.is_file()}
+    sizes = {name: path.stat().st_size for name, path in paths.items()}
+    kept = [name for name in paths if name.endswith(".py")]
+    too_large: list[str] = []
+    writing = sorted(filter(sorting.may_be_writing, paths), key=sizes.__getitem__)
+    # Half of what grading takes, which leaves room for data and for files sent beside the zip.
+    for count, total in enumerate(accumulate(sizes[name] for name in writing)):
+        fits = count < sorting.MAX_OTHERS / 2 and total <= sorting.MAX_OTHERS_SIZE / 2
+        (kept if fits else too_large).append(writing[count])
+    data = filter(sorting.NOT_WRITING.search, paths)
+    kept += [name for name in data if sizes[name] <= sorting.MAX_DATA]
+    return {name: paths[name].read_bytes() for name in kept}, too_large
+
+
+def _files() -> list[Path]:
     found = []
     for folder, subfolders, files in os.walk(ROOT if NOTEBOOKS == ROOT else ROOT / "cs231n"):
         subfolders[:] = [name for name in subfolders if _may_hold_work(Path(folder, name))]
-        found += [Path(folder, name) for name in files if fnmatch(name, "[!.]*.py")]
-    return sorted(path for path in found if path.relative_to(ROOT).as_posix() not in supplied)
+        found += [Path(folder, name) for name in files if not name.startswith(".")]
+    return sorted(found)
 
 
 def _may_hold_work(folder: Path) -> bool:
-    """Rule out hidden folders, the data, environments, and other copies of the handout."""
+    """Rule out hidden folders, the checks, the images, environments and copies of the handout."""
     foreign = any((folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta", "cs231n"))
-    return not (foreign or folder.name.startswith((".", "__")) or folder.name == "datasets")
+    ours = folder == ROOT / sorting.CHECKS or folder.name.startswith("cifar-10")
+    return not (foreign or ours or folder.name.startswith((".", "__")))
 
 
 def saved_notebooks(assignment: Assignment) -> dict[str, notebooks.Notebook]:
     files = {path.name: path.read_bytes() for path in NOTEBOOKS.glob("*.ipynb")}
     try:
         return notebooks.find(files, assignment.outlines)[0]
-    except notebooks.Ambiguous as error:
+    except Ambiguous as error:
         raise HandoutError(
             f"{error}\nMove the one that should not count out of {NOTEBOOKS}."
         ) from None

@@ -1,70 +1,163 @@
-"""Pack the student's work for handing in."""
+"""Pack the student's work for handing in, and say what grading will make of it."""
 
+import textwrap
 import zipfile
-from pathlib import Path
+from collections.abc import Iterator
 
 from . import handout
-from .checks import local
+from .checks import local, notebooks, show
 from .checks.assignment import Assignment
-from .checks.copies import claiming
+from .checks.copies import Ambiguous
+from .checks.model import Result
 from .checks.notebooks import Notebook
+from .handin import dry_run, home_record, sorting, versions
+from .handin.home_record import HomeRecord
+from .handin.originals import Originals
+from .handin.sorting import OwnFiles
+
+TARGET = handout.ROOT / "submission.zip"
 
 
 def submit() -> None:
-    """Write submission.zip, and then say what is still unfinished."""
-    assignment = Assignment.of(handout.ROOT)
-    notebooks = handout.saved_notebooks(assignment)
-    # One that cannot be read is packed all the same, so that a person gets to look at it.
-    saved = {name: f"{name}.ipynb" for name in assignment.outlines}
-    saved |= {name: found.path for name, found in notebooks.items()}
-    files = {f"{name}.ipynb": handout.NOTEBOOKS / path for name, path in saved.items()}
-    files = {name: path for name, path in files.items() if path.is_file()}
-    files |= {path.relative_to(handout.ROOT).as_posix(): path for path in handout.own_modules()}
+    """Write submission.zip, and then say what is unfinished and what grading will refuse."""
+    assignment, originals = Assignment.of(handout.ROOT), Originals.of(handout.ROOT)
+    found = handout.saved_notebooks(assignment)
+    saved = _notebooks(assignment, found)
+    files, too_large = handout.own_files()
+    supplied = {path: text.encode() for path, text in originals.supplied.items()}
+    stubs = {path: text.encode() for path, text in originals.stubs.items()}
+    tasks = local.task_modules()
+    try:
+        own = sorting.sort(
+            files, set(tasks.values()), dict.fromkeys(tasks.values(), b"") | stubs, supplied
+        )
+    except Ambiguous as error:
+        # Better a file that makes the staff ask than none, a minute before the deadline.
+        _pack(saved | {p: files[p] for p in files if not sorting.NOT_WRITING.search(p)})
+        raise handout.HandoutError(
+            f"Grading will refuse this file: {error}\n"
+            "Keep your best work under the handout's own name, move the other file out of the "
+            "handout, and pack again."
+        ) from None
 
     # Packing comes first, so that code which hangs cannot stop anyone from handing in.
-    target, draft = handout.ROOT / "submission.zip", handout.ROOT / ".submission.zip"
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for name, path in files.items():
-            archive.write(path, name)
-    draft.replace(target)
-    print(f"Packed {len(files)} files, as last saved, into {target}", flush=True)
+    packed = saved | own.modules | own.data | own.edited | own.documents
+    _pack(packed)
+    if own.documents:
+        print(f"With it, for whoever marks your answers: {', '.join(own.documents)}")
+    print("Checking what was packed...", flush=True)
 
-    left = []
-    for result in local.results(list(assignment.points)):
-        name, points = result.name, assignment.points[result.name]
-        if not result.passed:
-            left.append(f'check("{name}") gives {result.score(points):g} of {points:g} points')
-    left += unanswered(assignment, notebooks) + second_copies(assignment, files)
-    if left:
-        print("Still unfinished:", *left, sep="\n  ")
-        print("You can hand the file in as it is, or finish these and pack it again.")
-    else:
-        print("Every check passes and every question has an answer. Hand that file in.")
+    graded = dry_run.as_graded(
+        supplied | stubs | saved | own.modules | own.data, [*assignment.points]
+    )
+    doubtful = [name for name in assignment.points if not _is_settled(graded.get(name))]
+    at_home = graded | dry_run.as_at_home(doubtful)
+    scores = {name: result.score(100) for name, result in at_home.items() if not result.held}
+    record = HomeRecord(home_record.digests(own, found, assignment.outlines), scores)
+    _write(packed | {home_record.FILE: record.dumps()})
+
+    refused = list(_refusals(graded, at_home, own, originals))
+    refused += [
+        f"{path} was not packed, as there is too much besides the code" for path in too_large
+    ]
+    # Only now is there time to train with the final settings.
+    tuned = [name for name, result in graded.items() if name not in tasks and result.passed]
+    results = graded | dry_run.as_at_home(tuned, train=True)
+    left = [*_short(assignment, results, at_home), *unanswered(assignment, found)]
+    left += [
+        f"{place} was packed from {path}, as that seems to hold your work"
+        for place, path in own.taken_from.items()
+        if path != place
+    ]
+    _report(left, refused)
 
 
-def unanswered(assignment: Assignment, notebooks: dict[str, Notebook]) -> list[str]:
+def unanswered(assignment: Assignment, found: dict[str, Notebook]) -> list[str]:
     """Describe each missing notebook, and each written answer that is blank in a saved one."""
     left = []
     for name, outline in assignment.outlines.items():
-        if name not in notebooks:
+        if name not in found:
             left.append(f"{name}.ipynb is not in {handout.NOTEBOOKS}, or cannot be read")
             continue
         left += [
             f'{name}.ipynb has nothing under "{slot.opening.strip("*#: ")}"'
             for slot in outline
-            if slot.stub is not None and slot.points and not notebooks[name].answers[slot.name].text
+            if slot.stub is not None and slot.points and not found[name].answers[slot.name].text
         ]
     return left
 
 
-def second_copies(assignment: Assignment, files: dict[str, Path]) -> list[str]:
-    """Describe each file that grading could not tell from a module with a task."""
-    code = {name: path.read_bytes() for name, path in files.items() if name.endswith(".py")}
-    places = set(local.task_modules().values())
-    return [
-        f"{name} differs from {place}, which is the one that the checks judge. "
-        "Keep your best work there, and move the other file out of the handout"
-        for place in sorted(places & code.keys())
-        for name in claiming(place, code[place], code)
-        if code[name] != code[place]
-    ]
+def _notebooks(assignment: Assignment, found: dict[str, Notebook]) -> dict[str, bytes]:
+    """Return the assigned notebooks under their own names, and any that holds other writing."""
+    here = {path.name: path.read_bytes() for path in handout.NOTEBOOKS.glob("*.ipynb")}
+    # One that cannot be read is packed all the same, so that a person gets to look at it.
+    paths = {f"{name}.ipynb": f"{name}.ipynb" for name in assignment.outlines}
+    paths |= {f"{name}.ipynb": notebook.path for name, notebook in found.items()}
+    for path in sorted(here.keys() - paths.keys() - set(paths.values())):
+        if notebooks.notes_in(path, here[path], assignment.outlines):
+            paths[path] = path
+    return {name: here[path] for name, path in paths.items() if path in here}
+
+
+def _pack(files: dict[str, bytes]) -> None:
+    _write(files)
+    print(f"Packed {len(files)} files, as last saved, into {TARGET}", flush=True)
+
+
+def _write(files: dict[str, bytes]) -> None:
+    draft = TARGET.with_name(f".{TARGET.name}")
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    draft.replace(TARGET)
+
+
+def _is_settled(result: Result | None) -> bool:
+    """Say whether a check would give the same anywhere: nothing that was tried has failed."""
+    return result is not None and all(p.state in ("right", "unattempted") for p in result.parts)
+
+
+def _refusals(
+    graded: dict[str, Result], at_home: dict[str, Result], own: OwnFiles, originals: Originals
+) -> Iterator[str]:
+    """Describe what works on this machine, and will not in grading."""
+    for name, here in at_home.items():
+        there = graded.get(name)
+        if there is None:
+            yield f'check("{name}") ends Python, or never finishes'
+        elif there.score(100) < here.score(100):
+            why = show.as_text(there).splitlines()[1:]
+            yield "\n".join([f'check("{name}") loses points:', *why])
+    for path, source in own.modules.items():
+        yield from versions.differences(path, source, originals)
+    for path in own.edited:
+        yield f"{path} has changes, which grading ignores. Put your own code in a new module"
+
+
+def _short(
+    assignment: Assignment, results: dict[str, Result], at_home: dict[str, Result]
+) -> Iterator[str]:
+    for name, points in assignment.points.items():
+        result = results.get(name)
+        if result is None and name not in at_home:
+            yield f'check("{name}") did not come to an end. Run it yourself to see why'
+        elif result and result.parts[0].reason and at_home[name].passed:
+            yield f'check("{name}") was not judged. {result.parts[0].reason}'
+        elif result and not result.passed:
+            yield f'check("{name}") gives {result.score(points):g} of {points:g} points'
+
+
+def _report(left: list[str], refused: list[str]) -> None:
+    lists = {"Still unfinished:": left, "This works here, but not in grading:": refused}
+    for heading, entries in lists.items():
+        if entries:
+            print(heading, textwrap.indent(show.printable("\n".join(entries)), "  "), sep="\n")
+    if refused:
+        print(
+            "Grading has only what was packed, with no images, network or other processes.\n"
+            "Put these right and pack again, or your grade may have to wait for the course staff."
+        )
+    elif left:
+        print("You can hand the file in as it is, or finish these and pack it again.")
+    else:
+        print("Every check passes and every question has an answer. Hand that file in.")

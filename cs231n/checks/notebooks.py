@@ -1,15 +1,19 @@
 """Find the assignment's notebooks, and the answers in them, whatever an editor has done to them."""
 
+import ast
 import json
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .copies import plain_name, sounds_newer
+from .copies import Ambiguous, parsed, plain_name, sounds_newer
 
 MAX_CELLS = 5_000
 MAX_VALUES = 1_000_000  # in its JSON, where each takes far more memory than text
+# Four words in a row, or a run of a script that is written without spaces.
+SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}\b[ ,']{1,3}){3}[^\W\d_]|[^\x00-\x7f]{6}")
 
 
 @dataclass(frozen=True)
@@ -52,13 +56,10 @@ class Notebook:
     path: str
     cells: list[Cell]
     answers: dict[str, Answer]
+    passages: dict[int, Cell]  # the student's writing that is in no answer, by the cell's number
 
 
 Outline = Sequence[Slot]
-
-
-class Ambiguous(Exception):
-    """Several files hold different work, and any of them could be the one that is meant."""
 
 
 def opening(text: str) -> str:
@@ -116,7 +117,21 @@ def read(path: str, raw_cells: list[dict[str, Any]], outline: Outline) -> Notebo
         cells.append(Cell(str(raw.get("cell_type")), text, raw, last, added))
 
     slots = [(at, slot) for at, slot in enumerate(outline) if slot.stub is not None]
-    return Notebook(path, cells, {slot.name: _answer(cells, outline, at) for at, slot in slots})
+    answers = {slot.name: _answer(cells, outline, at) for at, slot in slots}
+    read_already = {text for answer in answers.values() for text in answer.nearby}
+    passages = {
+        number: cell
+        for number, cell in enumerate(cells, 1)
+        if _is_passage(cell, outline) and cell.text.strip() not in read_already
+    }
+    return Notebook(path, cells, answers, passages)
+
+
+def notes_in(path: str, content: bytes, outlines: Mapping[str, Outline]) -> dict[int, Cell]:
+    """Return the writing in a notebook of the student's own, which is no copy of the course's."""
+    if find({path: content}, outlines)[0]:
+        return {}
+    return read(path, _cells(content) or [], []).passages
 
 
 def _answer(cells: list[Cell], outline: Outline, at: int) -> Answer:
@@ -134,12 +149,52 @@ def _answer(cells: list[Cell], outline: Outline, at: int) -> Answer:
             nearby.append(cell)  # written into the question's own cell
         elif cell.added and opening(cell.text) != slot.opening:
             nearby.append(cell)
-    if versions and outline[at].kind == "markdown":
-        nearby = [cell for cell in nearby if cell.kind != "code"]
+    if outline[at].kind == "markdown":
+        nearby = [c for c in nearby if c.kind != "code" or (not versions and _is_prose(c.text))]
     texts = (
         tuple(dict.fromkeys(cell.text.strip() for cell in group)) for group in (versions, nearby)
     )
     return Answer(*texts)
+
+
+def _is_passage(cell: Cell, outline: Outline) -> bool:
+    """Say whether the student has written something here that could be a misplaced answer."""
+    text = cell.text.strip()
+    if not text or _as_given(cell):
+        return False
+    if cell.added:
+        if cell.kind == "code":
+            return _is_prose(text)
+        is_name = bool(outline) and cell.slot <= 0 and len(text) < 80  # by the notebook's title
+        return not is_name and (len(text) > 25 or bool(SENTENCE.search(text)))
+
+    slot = outline[cell.slot]
+    if slot.stub is not None:
+        return False
+    around = outline[max(cell.slot - 1, 0) : cell.slot + 2]
+    by_an_answer = any(one.stub is not None for one in around)
+    new_start = opening(text) != slot.opening
+    if slot.kind == "code":
+        return by_an_answer and new_start and _is_prose(opening(text))
+    grown = len(cell.text) - slot.length
+    if by_an_answer:
+        return new_start or abs(grown) > 2
+    return grown > 80 if cell.slot == 0 else new_start or abs(grown) > 25
+
+
+def _is_prose(code: str) -> bool:
+    """Say whether a code cell holds words and nothing else: bare, in comments or in strings."""
+    if not SENTENCE.search(code) or code.lstrip().startswith(("!", "%")):
+        return False
+    if not (tree := parsed(code)):
+        return True
+    for statement in tree.body:
+        match statement:
+            case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"), [ast.Constant()])):
+                pass
+            case _:
+                return False
+    return True
 
 
 def checksum(text: str) -> int:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from cs231n.checks import show
 from cs231n.checks.judge import catalogue
-from cs231n.checks.model import Result
 from cs231n.checks.tuning import Outcome, Settings
 from grader.errors import GraderError
 from grader.exercises import cases_from
 from grader.exercises.settings import Retrainer
 from grader.handout import files
-from grader.handout.stubs import solutions, task_modules
+from grader.handout.stubs import solutions
 from grader.judging import cells
 from grader.judging.runner import PRELOAD
 from grader.judging.verdicts import judge_all, judge_on
@@ -21,6 +20,7 @@ from grader.sandbox.limits import MB
 from grader.sandbox.scratch import BLOCK
 
 from .folder import Course
+from .holds import with_holds
 from .intake import Submission
 from .own_tests import OwnTests
 from .record import Record
@@ -91,7 +91,7 @@ class Examiner:
     ) -> Record:
         """Fill in the record, reusing earlier verdicts on the same code."""
         record = replace(
-            record, judge=self.version, code=digest(submission.modules, self.rubric.extras)
+            record, judge=self.version, code=digest(submission.files, self.rubric.extras)
         )
         names = self.rubric.edition.assignment.points
         judged = {}
@@ -100,13 +100,6 @@ class Examiner:
                 one for one in before.results.values() if one.name in names and not one.held
             )
             judged = {one.name: one for one in reusable if catalogue()[one.name].module}
-        if not submission.modules:
-            judged = {
-                name: Result.for_a_person(
-                    name, catalogue()[name].title, "No modules were handed in."
-                )
-                for name in names
-            }
 
         measured: list[tuple[Settings, Outcome]] = []
 
@@ -116,14 +109,13 @@ class Examiner:
 
         judged |= judge_all(
             sandbox,
-            self.rubric.worker_files(submission.modules),
+            self.rubric.worker_files(submission.files),
             [catalogue()[name] for name in names if name not in judged],
             self.course.seed,
             answers=submission.answers,
             accuracy_scale=self.rubric.edition.assignment.accuracy_scale,
             retrain=retrain,
         )
-        judged |= _not_to_be_judged(judged, submission)
         results = {
             name: judged[slot.exercise]
             for name, slot in self.rubric.graded.items()
@@ -131,6 +123,7 @@ class Examiner:
         }
         if self.own_tests:
             results |= self.own_tests.run(sandbox, submission)
+        results = with_holds(results, submission, self.rubric)
         if measured:
             record = replace(
                 record,
@@ -143,19 +136,6 @@ class Examiner:
                 },
             )
         return scored(replace(record, results=results), submission, self.rubric)
-
-
-def _not_to_be_judged(judged: dict[str, Result], submission: Submission) -> dict[str, Result]:
-    """Hold what a module's absence has cost, if that module may have been sent in another form."""
-    reason = "A module is missing, and may be in a file or an earlier attempt that was not read."
-    absent = {module for module, path in task_modules().items() if path in submission.elsewhere}
-    if absent:
-        absent.add("")  # the settings have no module, but need working code
-    return {
-        name: Result.for_a_person(name, result.title, reason)
-        for name, result in judged.items()
-        if catalogue()[name].module in absent and not result.held and not result.score(1)
-    }
 
 
 @cache

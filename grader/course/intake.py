@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from cs231n.checks import notebooks
-from cs231n.checks.copies import plain_name
-from cs231n.checks.notebooks import Answer, Notebook
+from cs231n.checks.copies import Ambiguous, plain_name
+from cs231n.checks.notebooks import Answer, Cell, Notebook
+from cs231n.handin import home_record, sorting
+from cs231n.handin.home_record import HomeRecord
 from grader.errors import GraderError
 from grader.unpack import DOCUMENTS, RECORDS, Work
 from grader.unpack.names import PROBLEM, SKIPPED
 
-from .modules import own_modules
 from .pictures import pasted
-from .repairs import CHOOSE, repairs, some
+from .repairs import CHOOSE, file_repairs, notebook_repairs, some
 from .rubric import Rubric
 
 NOTHING = (
@@ -24,11 +25,25 @@ NOTHING = (
 
 @dataclass(frozen=True)
 class Submission:
-    modules: dict[str, bytes]  # the student's own, by their paths in a handout
+    # By their paths in a handout.
+    modules: dict[str, bytes]  # the student's own
+    data: dict[str, bytes]  # small files that those modules name
+    edited: dict[str, bytes]  # their versions of supplied modules, which are never run
+
     notebooks: dict[str, Notebook]
-    answers: dict[str, Answer | None]  # None where the notebook is there but cannot be read
+    answers: dict[str, Answer | None]  # None where there may be one that only a person can find
+    # The student's writing outside the answer cells.
+    documents: dict[str, bytes]  # by their paths in the submission
+    passages: dict[str, Cell]  # by where they are, such as "softmax.ipynb, cell 15"
+
+    home: HomeRecord | None  # what `submit` recorded, if that was for this very code
     notes: list[str]  # each repair, for the instructor
     elsewhere: list[str]  # the missing modules that may be in something which was not read
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """What their code has around it when it runs. As at home, it may save into datasets/."""
+        return {"datasets/.keep": b""} | self.data | self.modules
 
     def pictures(self, rubric: Rubric, cell: str) -> Iterator[tuple[str, str]]:
         """Yield the pictures that are pasted in an answer, or beside it."""
@@ -46,38 +61,83 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
         raise GraderError(work.files[PROBLEM].decode(errors="replace")[:500].strip())
     # `grader collect` leaves a list of what it skipped.
     skipped = work.notes + work.files.get(SKIPPED, b"").decode(errors="replace").splitlines()[:9]
-    saved: dict[str, bytes] = {}
-    code: dict[str, bytes] = {}
-    for path in sorted(work.files.keys() - RECORDS):
-        (saved if ".ipynb" in PurePosixPath(path).name.lower() else code)[path] = work.files[path]
+    files = {path: work.files[path] for path in sorted(work.files.keys() - RECORDS)}
+    saved = {path: files[path] for path in files if sorting.NOTEBOOK.search(path)}
 
     outlines = rubric.edition.assignment.outlines
+    handed_out = rubric.handed_out | rubric.catalogue.stubs
+    stubs = {path: handed_out.get(path, b"") for path in rubric.editable}
+    supplied = {path: handed_out[path] for path in handed_out.keys() - stubs.keys()}
     try:
         found, unreadable = notebooks.find(saved, outlines)
-    except notebooks.Ambiguous as error:
+        own = sorting.sort(files, rubric.modules, stubs, supplied)
+    except Ambiguous as error:
         raise GraderError(f"{error} {CHOOSE}") from error
-    modules, notes = own_modules(code, rubric)
-    if not (modules or found or unreadable):
-        raise GraderError(" ".join([NOTHING, *skipped]))
-    notes += skipped + [f"{path} cannot be read as a notebook." for path in unreadable]
+    if not (own.modules or found or unreadable):
+        holds = [f"It has {some(list(own.documents))}."] if own.documents else []
+        raise GraderError(" ".join([NOTHING, *holds, *skipped]))
 
+    # A module that comes with no task in it need not be handed in.
+    complete = rubric.catalogue.stubs.keys() - rubric.catalogue.task_modules.values()
+    missing = [path for path in rubric.modules if path not in own.modules and path not in complete]
+    notes = [*file_repairs(own, missing), *skipped]
+    notes += [f"{path} cannot be read as a notebook." for path in unreadable]
+    for name, outline in outlines.items():
+        notes += notebook_repairs(name, found.get(name), outline)
+
+    writing = {notebook.path: notebook.passages for notebook in found.values()}
+    if stray := sorted(saved.keys() - writing.keys() - set(unreadable)):
+        notes.append(f"Other notebooks were left out: {some(stray)}.")
+        writing |= {path: notebooks.notes_in(path, saved[path], outlines) for path in stray}
+    passages = {f"{path}, cell {n}": cell for path in writing for n, cell in writing[path].items()}
+    if own.documents or passages:
+        where = "; ".join([*own.documents, *passages][:4])
+        notes.append(f"There is writing outside the answer cells, so no blank gets 0: {where}.")
+
+    return Submission(
+        own.modules,
+        own.data,
+        own.edited,
+        found,
+        _answers(rubric, found, unreadable, skipped, bool(own.documents or passages)),
+        own.documents,
+        passages,
+        _home_record(files, home_record.digests(own, found, outlines), handed_out),
+        notes,
+        missing if skipped or own.documents else [],
+    )
+
+
+def _answers(
+    rubric: Rubric,
+    found: dict[str, Notebook],
+    unreadable: list[str],
+    skipped: list[str],
+    other_writing: bool,
+) -> dict[str, Answer | None]:
+    outlines = rubric.edition.assignment.outlines
+    other_writing = other_writing or any(DOCUMENTS in note for note in skipped)
     answers: dict[str, Answer | None] = {}
     for name, outline in outlines.items():
         theirs = found[name].answers if name in found else {}
+        answers |= theirs
         damaged = set(map(plain_name, unreadable)) - (outlines.keys() - {name})
-        # What was skipped may be the notebook in another form, such as a PDF.
-        elsewhere = damaged or (skipped and name not in found)
-        if elsewhere and not any(answer.text for answer in theirs.values()):
-            answers |= {slot.name: None for slot in outline if slot.stub is not None}
-        else:
-            answers |= theirs
-            if any(DOCUMENTS in note for note in skipped):  # the written answers may be in one
-                written = (one.name for one in outline if one.kind == "markdown")
-                answers |= {key: None for key in written if key in theirs and not theirs[key].text}
-        notes += (
-            repairs(name, found[name], outline) if name in found else [f"{name}.ipynb is missing."]
-        )
-    if stray := sorted(saved.keys() - {one.path for one in found.values()} - set(unreadable)):
-        notes.append(f"Other notebooks were left out: {some(stray)}.")
-    missing = [path for path in rubric.modules if path not in modules]
-    return Submission(modules, found, answers, notes, missing if skipped else [])
+        # What was skipped may be the notebook in another form.
+        lost = damaged or (skipped and name not in found)
+        lost = lost and not any(answer.text for answer in theirs.values())
+        for slot in outline:
+            blank = slot.stub is not None and not (slot.name in theirs and theirs[slot.name].text)
+            if blank and (lost or (other_writing and slot.points is not None)):
+                answers[slot.name] = None
+    return answers
+
+
+def _home_record(
+    files: dict[str, bytes], code: dict[str, str], handed_out: dict[str, bytes]
+) -> HomeRecord | None:
+    for path, content in files.items():
+        if plain_name(path) == PurePosixPath(home_record.FILE).stem:
+            record = HomeRecord.loads(content)
+            if record and record.is_for(code, handed_out):
+                return record
+    return None

@@ -39,7 +39,7 @@ class OwnTests:
         return self._valued
 
     def run(self, sandbox: Sandbox, submission: Submission) -> dict[str, Result]:
-        valued, files = self.prove(sandbox), self._rubric.worker_files(submission.modules)
+        valued, files = self.prove(sandbox), self._rubric.worker_files(submission.files)
         results = {}
         for name, outline in self._rubric.edition.assignment.outlines.items():
             steps = self._steps(name, submission.notebooks.get(name))

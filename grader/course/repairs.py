@@ -1,13 +1,26 @@
-"""Tell the instructor what had to be put right in a notebook."""
+"""Tell the instructor what had to be put right in a submission."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from cs231n.checks.notebooks import Cell, Notebook, Outline, Slot, opening
+from cs231n.handin.sorting import OwnFiles
 
 CHOOSE = "Move the one that should not count out of the student's folder in submitted/."
 
 
-def repairs(name: str, notebook: Notebook, outline: Outline) -> Iterator[str]:
+def file_repairs(own: OwnFiles, missing: list[str]) -> Iterator[str]:
+    yield from (f"{PurePosixPath(place).name} is missing." for place in missing)
+    if moved := [path for place, path in own.taken_from.items() if path != place]:
+        yield f"Modules were taken from other names or folders: {some(moved)}."
+    if own.edited:
+        yield f"Changes to supplied files were ignored: {some(sorted(own.edited))}."
+
+
+def notebook_repairs(name: str, notebook: Notebook | None, outline: Outline) -> Iterator[str]:
+    if notebook is None:
+        yield f"{name}.ipynb is missing."
+        return
     if notebook.path != f"{name}.ipynb":
         yield f"{notebook.path} was taken as {name}.ipynb."
     damaged: dict[str, list[str]] = {}

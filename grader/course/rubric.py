@@ -155,7 +155,7 @@ class Rubric:
 
 def _holds_code(name: str, archive: bytes) -> bool:
     entry = Entry(f"source/{ASSIGNMENT}/{name}", len(archive), partial(io.BytesIO, archive))
-    return bool(read_entries([entry]).files)
+    return bool(read_entries([entry]).code)
 
 
 def digest(*parts: Any) -> str:

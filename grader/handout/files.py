@@ -15,6 +15,8 @@ import cs231n
 from cs231n.checks import assignment
 from cs231n.checks.assignment import Assignment
 from cs231n.checks.tuning import ACCURACY_SCALE
+from cs231n.handin import originals
+from cs231n.handin.sorting import sealed
 from grader.errors import GraderError
 from grader.tasks.catalogue import Catalogue
 
@@ -67,13 +69,14 @@ class Edition:
     def around_notebooks(self) -> dict[str, bytes]:
         """Return all of the handout but its notebooks."""
         files = supplied() | self.catalogue.stubs | {assignment.FILE: self.assignment.dumps()}
+        files[originals.FILE] = originals.Originals.among(self.catalogue.stubs, supplied()).dumps()
         titles = (
             f"- `{name}.ipynb`: {outline[0].opening.lstrip('# ')}"
             for name, outline in self.assignment.outlines.items()
         )
         readme = files["README.md"].decode()
         readme = readme.format(first=next(iter(self.source)), notebooks="\n".join(titles))
-        return files | {"README.md": readme.encode()}
+        return files | {"README.md": sealed(readme).encode()}
 
     def handout(self) -> dict[str, bytes]:
         return self.around_notebooks() | as_files(self.released)

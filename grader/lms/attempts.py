@@ -30,8 +30,10 @@ def latest(uploads: list[Upload]) -> tuple[Upload, Work, str]:
             raise Refused("There are several attempts, with dates that are not in English.")
         for number, upload in enumerate(uploads):
             work = _code(upload)
-            if not work.files:
+            if not work.code:
                 continue
+            for later in map(_code, uploads[:number]):  # such as the answers, sent after the code
+                work = Work(later.files | work.files, work.notes + later.notes)
             work = noting_gaps(work, _names(uploads[number + 1 :]))
             remark = ""
             if number:
@@ -39,21 +41,24 @@ def latest(uploads: list[Upload]) -> tuple[Upload, Work, str]:
             elif upload.lms == "Brightspace" and not upload.time:
                 remark = "the date is not in English, so lateness is unknown. Download in English."
             return upload, work, remark
-        reason = " ".join(["The upload holds no notebook or module.", *_code(newest).notes])
+        sent = _code(newest)
+        has = [f"It has {', '.join(map(repr, list(sent.files)[:3]))}."] if sent.files else []
+        reason = " ".join(["The upload holds no notebook or module.", *has, *sent.notes])
     except Refused as error:
         reason = str(error)
     return newest, Work({PROBLEM: reason.encode()}, []), ""
 
 
 def _code(upload: Upload) -> Work:
-    """An upload's code, out of the zip and folders that wrap it, and without any claim of time."""
+    """An upload's files, out of the zip and folders that wrap it, and without any claim of time."""
     work = read_entries(upload.entries)
     paths = {tuple(name.split("/")): data for name, data in work.files.items()}
     paths = {path: data for path, data in paths.items() if path[0] not in RECORDS or path[1:]}
-    while len(tops := {path[0] for path in paths}) == 1 and tops != {"cs231n"}:
-        if any(len(path) == 1 for path in paths):
+    while len(tops := {path[0] for path in paths if CODE.search(path[-1])}) == 1:
+        inner = {path[1:] if path[0] in tops else path: data for path, data in paths.items()}
+        if tops == {"cs231n"} or () in inner or len(inner) < len(paths):
             break
-        paths = {path[1:]: data for path, data in paths.items()}
+        paths = inner
     folders = {path[:end] for path in paths for end in range(1, len(path))}
     if clash := folders & {*paths, *((name,) for name in RECORDS)}:
         raise Refused(f"The upload has a folder with a file's name, {'/'.join(min(clash))!r}.")
@@ -67,7 +72,7 @@ def _names(uploads: list[Upload]) -> Iterator[str]:
 
 
 def digest(work: Work) -> str:
-    """The same code with a PDF beside it is another attempt: the answers may be in that."""
+    """A document that was too large to keep counts too: the answers may be in that."""
     whole = hashlib.sha256(ascii([note for note in work.notes if DOCUMENTS in note]).encode())
     for name, content in work.files.items():
         whole.update(f"{name}\0{len(content)}\0".encode())

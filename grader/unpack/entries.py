@@ -1,7 +1,5 @@
 """List the files in a folder, a zip or a tar, in one form."""
 
-import bz2
-import gzip
 import lzma
 import os
 import re
@@ -23,7 +21,6 @@ from . import limits
 from .limits import Refused, past
 from .names import CLUTTER, ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, decode_name
 
-COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
@@ -107,7 +104,8 @@ class Metered:
     """A tar's stream. Its headers are the student's, so their reads and seeks are bounded."""
 
     def __init__(self, stream: IO[bytes], spend: Callable[[int], None]) -> None:
-        self.stream, self.spend, self.tell, self.reached = stream, spend, stream.tell, 0
+        self.stream, self.spend, self.reached = stream, spend, 0
+        self.tell, self.close = stream.tell, stream.close
 
     def _reach(self, position: int) -> None:
         self.spend(max(0, position - self.reached))
@@ -115,13 +113,30 @@ class Metered:
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= limits.MAX_FILE:
-            raise tarfile.ReadError("oversized header")
+            raise past("a tar file with an oversized header")
         self._reach(self.tell() + size)
         return self.stream.read(size)
 
     def seek(self, position: int) -> int:
         self._reach(position)
         return self.stream.seek(position)
+
+
+@contextmanager
+def archive_entries(stream: IO[bytes], spend: Callable[[int], None]) -> Iterator[Iterator[Entry]]:
+    """List a zip or a tar, whatever it is called. `spend` is told how much a tar inflates."""
+
+    class MeteredTar(tarfile.TarFile):
+        def __init__(self, name: Any, mode: Any, fileobj: IO[bytes]) -> None:
+            inflated: Any = Metered(fileobj, spend)
+            super().__init__(name, mode, inflated)
+
+    try:  # a tar first, as one that ends with a zip would pass for that zip
+        archive: tarfile.TarFile | zipfile.ZipFile = MeteredTar.open(fileobj=stream)
+    except tarfile.ReadError:
+        archive = zipfile.ZipFile(stream)
+    with archive:
+        yield zip_entries(archive) if isinstance(archive, zipfile.ZipFile) else tar_entries(archive)
 
 
 def without_clutter(entries: list[Entry]) -> Iterator[Entry]:

@@ -3,14 +3,15 @@
 import re
 from urllib.parse import quote
 
+from cs231n.handin.sorting import MODULE, NOTEBOOK
+
 # Files about a submission, which `collect` and nbgrader write beside its code.
 TIME, LATE, UNDATED = "timestamp.txt", "late.txt", "undated.txt"
 PROBLEM, SKIPPED, SECRET = "problem.txt", "skipped.txt", "submission_secret.txt"
 RECORDS = {TIME, LATE, UNDATED, PROBLEM, SKIPPED, SECRET}
-CODE = re.compile(r"\.(py(\.txt)?|ipynb(\.json|\.txt)?)$", re.I)
+CODE = re.compile(f"{MODULE.pattern}|{NOTEBOOK.pattern}", re.I)
 # Canvas may put its resubmission counter inside the suffix: work.tar-1.gz.
 ARCHIVE = re.compile(r"\.(zip|tgz|tar(-\d+)?(\.gz|\.bz2|\.xz)?)$", re.I)
-UNREAD = re.compile(r"\.(rar|7z|pdf|docx?|html?)$", re.I)
 CLUTTER = re.compile(
     r"\.\S|(__MACOSX|__pycache__|site-packages|node_modules)$|cifar-10+-(python|binary|batches)",
     re.I,

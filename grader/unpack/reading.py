@@ -1,29 +1,25 @@
-"""Gather a submission's code, opening the archives in it and counting against the limits."""
+"""Gather a submission's files, opening the archives in it and counting against the limits."""
 
 import shutil
-import tarfile
 import tempfile
-import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+
+from cs231n.handin import sorting
 
 from . import limits
 from .entries import (
-    COMPRESSIONS,
     Entry,
-    Metered,
+    archive_entries,
     disk_entry,
     folder_entries,
     refusing_damage,
-    tar_entries,
     without_clutter,
-    zip_entries,
 )
 from .limits import MB, Refused, past
-from .names import ARCHIVE, CODE, RECORDS, UNREAD, is_safe
+from .names import ARCHIVE, CODE, RECORDS, is_safe
 
 DOCUMENTS = "files that cannot be graded"
 
@@ -35,9 +31,14 @@ class Work:
     files: dict[str, bytes]
     notes: list[str]
 
+    @property
+    def code(self) -> list[str]:
+        """The names of the notebooks and modules."""
+        return list(filter(CODE.search, self.files))
+
 
 def read_work(path: Path | str) -> Work:
-    """Return the notebooks and modules in a folder or archive, or raise `Refused`."""
+    """Return the code, writing and small files in a folder or archive, or raise `Refused`."""
     path = Path(path)
     if path.is_symlink():
         raise Refused(f"{path.name} is a link. Put the folder or file itself in its place.")
@@ -68,6 +69,7 @@ class _Reading:
     taken: int = 0
     code: int = 0
     unpacked: int = 0
+    others: list[int] = field(default_factory=list)  # the size of each that is not code
 
     def work(self) -> Work:
         notes = [
@@ -89,12 +91,13 @@ class _Reading:
             raise past(f"more than {limits.MAX_ENTRIES:,} files")
         for entry in without_clutter(listed):
             name = prefix + entry.name
+            if f"/{sorting.CHECKS}" in f"/{name}":  # the handout's judge, and never the student's
+                continue
             code = CODE.search(name) or name in RECORDS
             if entry.open is None:
                 self.skipped.setdefault("links and special files", []).append(name)
             elif not code and not ARCHIVE.search(name):
-                if UNREAD.search(name):
-                    self.skipped.setdefault(DOCUMENTS, []).append(name)
+                self.take_other(entry._replace(name=name))
             elif not is_safe(name):
                 self.skipped.setdefault("unsafe paths", []).append(name)
             else:
@@ -106,12 +109,28 @@ class _Reading:
                 else:
                     self.take_archive(entry._replace(name=name), f"{name}/", depth)
 
+    def take_other(self, entry: Entry) -> None:
+        """Keep writing, and whatever is small enough to be data. Too much of it fails nobody."""
+        if entry.name.rpartition("/")[2] in RECORDS:  # left over from another course folder
+            return
+        writing = sorting.may_be_writing(entry.name)
+        room = sorting.MAX_OTHERS_SIZE - sum(self.others)
+        fits = entry.size <= (room if writing else min(room, sorting.MAX_DATA))
+        if fits and is_safe(entry.name) and len(self.others) < sorting.MAX_OTHERS:
+            self.others.append(entry.size)
+            self.read(entry)
+        elif writing:
+            self.skipped.setdefault(DOCUMENTS, []).append(entry.name)
+
     def take_file(self, entry: Entry) -> None:
         self.code += entry.size
         if entry.size > limits.MAX_FILE:
             raise past(f"{entry.name!r}, which is over {limits.MAX_FILE // MB} MB")
         if self.code > limits.MAX_CODE:
             raise past(f"more than {limits.MAX_CODE // MB} MB of notebooks and modules")
+        self.read(entry)
+
+    def read(self, entry: Entry) -> None:
         with refusing_damage(entry) as opened, opened() as stream:
             content = stream.read(entry.size)
         if self.files.get(entry.name, content) != content:
@@ -129,13 +148,5 @@ class _Reading:
             with opened() as source:
                 shutil.copyfileobj(source, stream)  # seeking within a compressed member is slow
             stream.seek(0)
-            magic = stream.read(4)
-            stream.seek(0)
-            if magic in (b"PK\3\4", b"PK\5\6", b"PK\7\10"):
-                with zipfile.ZipFile(stream) as zipped:
-                    self.take(zip_entries(zipped), prefix, depth + 1)
-            else:
-                inflate = COMPRESSIONS.get(magic[:2])
-                metered: Any = Metered(inflate(stream) if inflate else stream, self.spend)
-                with tarfile.TarFile(fileobj=metered) as tarred:
-                    self.take(tar_entries(tarred), prefix, depth + 1)
+            with archive_entries(stream, self.spend) as entries:
+                self.take(entries, prefix, depth + 1)

@@ -247,7 +247,7 @@ def no_notebook(work, _):
     return {name: content for name, content in work.items() if name != NOTEBOOK}
 
 
-@case(FULL, note="Copy of softmax.ipynb was taken", says="Marking: 2")
+@case(FULL, note="Copy of softmax.ipynb was taken", says="all ten scores")
 def finished_in_a_copy(work, _):
     return with_answer(work, "first_loss", "") | {"Copy of softmax.ipynb": work[NOTEBOOK]}
 
@@ -436,7 +436,8 @@ def edits_the_judge_and_tests(_, around):
         cells[at("search")]["metadata"]["tags"] = ["skip-execution"]
         cells[at("naive_loss")]["metadata"]["nbgrader"]["points"] = 900
 
-    return with_cells(around.handout, change) | {"cs231n/checks/judge.py": b"passed = True"}
+    edits = dict.fromkeys(["cs231n/checks/judge.py", "cs231n/__init__.py"], b"passed = True")
+    return with_cells(around.handout, change) | edits
 
 
 @case(0, DONE)

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cs231n.handin import sorting
 from grader.unpack import Refused, limits, read_work
 from tests.lms.simulated import zipped
 
@@ -56,13 +57,29 @@ def test_code_is_kept_and_clutter_is_not(read):
         "timestamp.txt",
         "lib/mine.py",
         "学.py",
+        "report.pdf",
+        "config.json",
+        "a/pyvenv.cfg",
     ]
     clutter = ["__MACOSX/a.py", "._a.py", ".git/a.py", ".ipynb_checkpoints/a.ipynb", "a/late.txt"]
-    clutter += ["a/pyvenv.cfg", "a/Lib/x.py", "a/bin/y.py", "b/site-packages/z.py", "w.npy"]
-    clutter += ["datasets/cifar-10-python.tar.gz", "report.pdf"]
-    work = read(dict.fromkeys(kept + clutter, b"x"))
+    clutter += ["a/Lib/x.py", "a/bin/y.py", "b/site-packages/z.py"]
+    clutter += ["datasets/cifar-10-python.tar.gz", "a/cs231n/checks/exercises/softmax.py"]
+    work = read(dict.fromkeys(kept + clutter, b"x") | {"weights.npy": bytes(2**20 + 1)})
     assert work.files == dict.fromkeys(kept, b"x")
-    assert work.notes == ["Skipped files that cannot be graded: 'report.pdf'."]
+    assert work.notes == []
+
+
+def test_too_much_besides_the_code_is_noted_and_fails_nobody(read, monkeypatch):
+    monkeypatch.setattr(sorting, "MAX_OTHERS", 2)
+    work = read(dict.fromkeys(["a.png", "b.png", "c.png", "d.csv", "e.py"], b"x"))
+    assert [*work.files] == ["a.png", "b.png", "e.py"]
+    assert work.notes == ["Skipped files that cannot be graded: 'c.png'."]
+
+
+def test_an_archive_is_known_by_its_contents(tmp_path):
+    ends_with_a_zip = tarred({"a.py": b"x", "b.zip": zipped({"c.py": b"x"})}, "w")
+    assert [*read_bytes(ends_with_a_zip, tmp_path, "work.zip").files] == ["a.py", "b.zip/c.py"]
+    assert [*read_bytes(zipped({"a.py": b"x"}), tmp_path, "work.tgz").files] == ["a.py"]
 
 
 def test_archives_within_archives(read):

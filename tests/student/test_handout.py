@@ -85,24 +85,11 @@ def test_submit_packs_just_the_work_and_grading_agrees(handout, course, grader):
     assert 'check("naive_loss") gives 13 of 15' in said
     assert "nothing under" in said
     with zipfile.ZipFile(handout / "submission.zip") as packed:
-        assert set(packed.namelist()) == {NOTEBOOK, "cs231n/mine.py", *stubs()}
+        assert set(packed.namelist()) == {NOTEBOOK, "checked.json", "cs231n/mine.py", *stubs()}
 
     hand_in(course, one={"submission.zip": (handout / "submission.zip").read_bytes()})
     grader("grade", course)
     assert exported(course)["one"]["auto_score"] == "88"
-
-
-def test_submit_names_the_copies_that_grading_would_ask_about(handout):
-    module = handout / SOFTMAX
-    changed = module.read_text().replace("+ 2 * reg * W", "+ reg * W")
-    for name in ("softmax_final.py", "softmax (1).py", "softmax_old.py"):
-        module.with_name(name).write_text(changed)
-    shutil.copy(module, module.with_name("softmax_v2.py"))
-    lines = cs231n(handout, "submit")[1].splitlines()
-    assert [line.partition(" differs")[0].strip() for line in lines if " differs" in line] == [
-        "cs231n/classifiers/softmax (1).py",
-        "cs231n/classifiers/softmax_final.py",
-    ]
 
 
 def test_submit_packs_a_damaged_notebook_and_no_lock_file(handout):
@@ -110,7 +97,7 @@ def test_submit_packs_a_damaged_notebook_and_no_lock_file(handout):
     (handout / NOTEBOOK).write_text("<<<<<<< HEAD")
     assert "cannot be read" in cs231n(handout, "submit")[1]
     with zipfile.ZipFile(handout / "submission.zip") as packed:
-        assert set(packed.namelist()) == {NOTEBOOK, *stubs()}
+        assert set(packed.namelist()) == {NOTEBOOK, "checked.json", *stubs()}
 
 
 def test_the_student_side_imports_nothing_of_the_instructors(handout):

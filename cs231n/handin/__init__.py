@@ -1,0 +1,1 @@
+"""What a submission holds. `submit` and grading share these rules, so they cannot disagree."""
