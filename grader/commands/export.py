@@ -8,10 +8,11 @@ import click
 from grader import lms
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.lms.folders import UNFINISHED
 from grader.report import feedback
 
 from .console import listing, tally
-from .options import PATH, course_argument
+from .options import PATH, course_argument, encoding_option
 from .settled import settled
 
 
@@ -28,6 +29,7 @@ from .settled import settled
     help="also pack the feedback pages for upload",
 )
 @click.option("--output", type=PATH, metavar="FILE", help="write there instead of printing")
+@encoding_option
 def command(
     folder: Path,
     into: Path | None,
@@ -35,6 +37,7 @@ def command(
     missing_as_zero: bool,
     feedback_zip: Path | None,
     output: Path | None,
+    encoding: str | None,
 ) -> int:
     if not into and (column or missing_as_zero):
         raise GraderError("--column and --missing-as-zero go with --into FILE.")
@@ -42,9 +45,11 @@ def command(
     rubric, entries = settled(course)
     standings = [entry.standing for entry in entries]
     problems = [f"{one.student.id}: {one.note}" for one in standings if one.status == "failed"]
+    if (course.root / UNFINISHED).exists():
+        problems.append("The last `grader collect` was stopped. Run it again, or --undo it.")
 
     if into:
-        filled = lms.fill(course.root, into, standings, column, missing_as_zero)
+        filled = lms.fill(course.root, into, standings, column, missing_as_zero, encoding)
         content, problems = filled.content, problems + filled.problems
         why = ", ".join(f"{count} {reason}" for reason, count in filled.reasons.items())
         summary = f'Posted {filled.posted} to "{filled.column}"; left {filled.blank} blank' + (

@@ -29,3 +29,16 @@ class TakesNotebooks(click.Command):
                 spelled.append("--notebooks")
             spelled.append(word)
         return super().parse_args(ctx, spelled)
+
+
+def _text_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter("give one such as cp949, gbk, cp932 or cp1251.") from None
+    return name
+
+
+encoding_option = click.option(
+    "--encoding", metavar="NAME", callback=_text_encoding, help="of what is not in UTF-8, e.g. gbk"
+)

@@ -1,8 +1,10 @@
 """The course's choices, which an instructor sets in nbgrader_config.py."""
 
+import re
 from dataclasses import fields
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from traitlets import Bool, Dict, Float, List, TraitError, Unicode, validate
 from traitlets.config import Configurable
@@ -25,7 +27,7 @@ class Policy(Configurable):
 
     @property
     def due(self) -> datetime | None:
-        """The last moment that is on time, in UTC with no zone, as nbgrader keeps times."""
+        """The last moment that is on time. It has a zone only if `due_date` gives one."""
         return _last_moment(self.due_date) if self.due_date else None
 
     @validate("accuracy_scale")
@@ -45,8 +47,8 @@ class Policy(Configurable):
         try:
             if proposal.value:
                 _last_moment(proposal.value)
-        except ValueError:
-            example = "2027-02-01 23:59-08:00"
+        except (ValueError, KeyError, OSError):
+            example = "2027-02-01 23:59 America/Los_Angeles"
             raise TraitError(f"due_date is {proposal.value!r}; write it like {example}.") from None
         return proposal.value
 
@@ -60,11 +62,13 @@ class Policy(Configurable):
 
 def _last_moment(text: str) -> datetime:
     """A date alone includes all of its day, and 23:59 all of its minute."""
-    text = text.strip()
+    text, zone = text.strip(), None
+    if named := re.fullmatch(r"(.+?) +([A-Z][\w/+-]{2,})", text):
+        text, zone = named[1], ZoneInfo(named[2])
     if len(text) <= len("2027-02-01"):
         moment = datetime.combine(date.fromisoformat(text), time.max)
     else:
         moment = datetime.fromisoformat(text)
         if moment.second == 0:
             moment += timedelta(minutes=1, microseconds=-1)
-    return moment.astimezone(UTC).replace(tzinfo=None)
+    return moment.replace(tzinfo=moment.tzinfo or zone)

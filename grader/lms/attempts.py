@@ -3,22 +3,13 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC
-from zoneinfo import ZoneInfo
 
 from cs231n.checks.copies import plain_name
 from grader.handout.stubs import task_modules
 from grader.lms.register import Attempt
 from grader.lms.upload import Upload
 from grader.unpack import DOCUMENTS, RECORDS, Refused, Work, read_entries
-from grader.unpack.names import CODE, LATE, PROBLEM, TIME, UNDATED
-
-# These systems know when work was sent, so a time that is missing does not mean "on time".
-NO_TIME = {
-    "Moodle": "Collect with a new, unedited grading worksheet as --roster, or write the time "
-    "in the folder's timestamp.txt.",
-    "Brightspace": "Download it with Brightspace set to English, and collect again.",
-}
+from grader.unpack.names import CODE, PROBLEM
 
 
 def latest(uploads: list[Upload]) -> tuple[Upload, Work, str]:
@@ -86,17 +77,6 @@ def is_older(new: Attempt, last: Attempt) -> bool:
     if (scale == "file date" or scale != last_scale) and new.digest in last.earlier:
         return True
     return scale == last_scale and place < last_place
-
-
-def stamp_of(upload: Upload, zone: ZoneInfo | None, outdated: list[str]) -> dict[str, str]:
-    """The files that say when an upload was sent. `outdated` has the times of earlier attempts."""
-    stamp = {LATE: f"{upload.lms} marked this submission late.\n"} if upload.late else {}
-    if time := upload.time or upload.worksheet_time:
-        utc = (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
-        stamp[TIME] = f"{utc:%Y-%m-%d %H:%M:%S.%f} UTC"
-    # A worksheet that gives new work the time of the old was downloaded before it was sent.
-    dated = upload.time or (time and stamp[TIME] not in outdated)
-    return {UNDATED: NO_TIME[upload.lms]} if upload.lms in NO_TIME and not dated else stamp
 
 
 def noting_gaps(work: Work, earlier: Iterable[str]) -> Work:

@@ -44,7 +44,7 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
     header = sheet.table.header
     gradable = {
         index: parts.groupdict()
-        for index, heading in enumerate(header)
+        for index, heading in enumerate(sheet.english)
         if (parts := re.fullmatch(HEADINGS[sheet.lms], heading, re.I | re.S))
         and squash(heading) not in MEANINGS
     }
@@ -63,7 +63,7 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
         ]
     if not gradable:
         raise GraderError(
-            f"{sheet.name} has no column that takes grades. Create the assignment in the LMS, "
+            f"{sheet.name} has no column that takes points. Create the assignment in the LMS, "
             "then download the gradebook again."
         )
     if len(chosen) != 1:
@@ -77,7 +77,10 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
         raise GraderError(f"{sheet.name} has {fault} {names}. Choose one with --column.")
     (index,) = chosen
     stated = gradable[index].get("points") or _stated_points(sheet, index)
-    column = Column(index, gradable[index]["title"], mark=_decimal_mark(sheet, index))
+    title = header[index] if sheet.lms == "Moodle" else gradable[index]["title"]
+    # Spreadsheets separate with semicolons where the comma is the decimal mark.
+    mark_seen = _mark_in_cells(sheet, index)
+    column = Column(index, title, mark=mark_seen or ("," if sheet.table.separator == ";" else "."))
     # A heading is text, so it keeps the LMS's decimal mark when a spreadsheet changes the rest.
     points = replace(column, mark=_mark_in(stated) or column.mark).read(stated)
     if not points and (stated or sheet.lms):
@@ -85,12 +88,13 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
             f'{sheet.name} gives "{column.title}" no number of points to scale to. Give it points '
             "in the LMS, then download the file again and leave its headings as they are."
         )
-    if re.search(r"\((Real|Percentage|Letter)\)$", column.title):
+    if not points and re.search(r"[)\]>）]$|/ *\d+$", title):  # "A1 (Real)", "A1 (7712)", "A1 /20"
         raise GraderError(
-            f"{sheet.name} is Moodle's gradebook export, which gives no maximum to scale to. "
-            "Download the assignment's grading worksheet instead."
+            f'"{title}" in {sheet.name} seems to have a maximum, which the file does not give. '
+            "Download the LMS's file again (in Moodle, the grading worksheet), or add a row that "
+            'starts with "Points Possible" and has the maximum in that column.'
         )
-    if points and re.fullmatch(r"[1-9]\d?[.,]\d{3}", stated) and not _evidence(sheet, index):
+    if points and re.fullmatch(r"[1-9]\d?[.,]\d{3}", stated) and not mark_seen:
         raise GraderError(
             f'The maximum for "{column.title}" in {sheet.name}, {stated}, can be read two ways. '
             "Write it there without a thousands separator, or with two decimals."
@@ -101,8 +105,10 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
 def _stated_points(sheet: Roster, index: int) -> str:
     if sheet.lms == "Moodle":
         return next(filter(None, sheet.values("maximumgrade").values()), "")
-    rows = (row for row in sheet.table.rows if "pointspossible" in map(squash, row))
-    return cell(next(rows, []), index)
+    rows = [row for row in sheet.table.rows if "pointspossible" in map(squash, row)]
+    if sheet.lms == "Canvas":  # in any language, that row lies above the students
+        rows += sheet.table.rows[sheet.table.top + 1 : min(sheet.people)]
+    return next((cell(row, index) for row in rows if re.search(r"\d", cell(row, index))), "")
 
 
 def _mark_in(text: str) -> str:
@@ -111,13 +117,8 @@ def _mark_in(text: str) -> str:
     return number[1] if number else ""
 
 
-def _evidence(sheet: Roster, index: int) -> str:
+def _mark_in_cells(sheet: Roster, index: int) -> str:
     rows = sheet.table.rows[sheet.table.top + 1 :]
-    others = [i for i, heading in enumerate(sheet.table.header) if squash(heading) not in MEANINGS]
+    others = [i for i, heading in enumerate(sheet.english) if squash(heading) not in MEANINGS]
     marks = (_mark_in(cell(row, column)) for column in (index, *others) for row in rows)
     return next(filter(None, marks), "")
-
-
-def _decimal_mark(sheet: Roster, index: int) -> str:
-    # Spreadsheets separate with semicolons where the comma is the decimal mark.
-    return _evidence(sheet, index) or ("," if sheet.table.separator == ";" else ".")

@@ -14,7 +14,7 @@ from grader.errors import GraderError
 from grader.lms import layouts
 from grader.lms.upload import Upload
 from grader.unpack.entries import DAMAGE, Entry, folder_entries, zip_entries
-from grader.unpack.names import CLUTTER, CODE
+from grader.unpack.names import CLUTTER, CODE, decode_name
 
 # Lists and indexes that lie beside the submissions.
 PAPERWORK = re.compile(
@@ -24,7 +24,7 @@ ONE_STUDENTS = {"cs231n", "assignment1", "softmax.ipynb", "softmax.py", "submiss
 
 
 @contextmanager
-def open_download(path: Path, canvas_ids: set[str]) -> Iterator[list[Upload]]:
+def open_download(path: Path, canvas_ids: set[str], encoding: str | None) -> Iterator[list[Upload]]:
     """List the uploads in a zip or folder. Their files can be read until the context ends."""
     with ExitStack() as stack:
         try:
@@ -35,7 +35,7 @@ def open_download(path: Path, canvas_ids: set[str]) -> Iterator[list[Upload]]:
                 ]
                 entries = [*marks, *folder_entries(path)]
             else:
-                entries = list(zip_entries(stack.enter_context(zipfile.ZipFile(path))))
+                entries = list(zip_entries(stack.enter_context(zipfile.ZipFile(path)), encoding))
         except OSError as error:
             raise GraderError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
         except DAMAGE as error:
@@ -54,6 +54,7 @@ def open_download(path: Path, canvas_ids: set[str]) -> Iterator[list[Upload]]:
 
 
 def _tidy(name: str) -> str:
+    name = decode_name(name.encode(errors="surrogateescape"))  # as unzip may have left it
     return unicodedata.normalize("NFC", re.sub(r"^(\.?/)+", "", name))
 
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.lms.columns import choose_column
+from grader.lms.folders import UNFINISHED
 from grader.lms.identity import Person, match, person
-from grader.lms.register import describe, load
+from grader.lms.register import Register, describe, load
 from grader.lms.roster import Roster, read_roster
 from grader.lms.table import cell, squash
 from grader.people import Standing
 
 EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
+UNMARKED = {"needsgrading", "needsmarking", "inprogress"}  # Blackboard's words for work that is in
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,20 @@ def fill(
     standings: Sequence[Standing],
     column: str | None = None,
     missing_as_zero: bool = False,
+    encoding: str | None = None,
 ) -> Filled:
     """Put the final scores into a gradebook file, and leave every other cell as it is."""
-    sheet = read_roster(gradebook_file)
+    register = load(course)
+    sheet = read_roster(gradebook_file, encoding or register.encoding)
     target = choose_column(sheet, column)
     by_id = {standing.student.id: standing for standing in standings}
-    ids, unplaced, problems = _join(course, sheet, by_id)
-    changeable = sheet.values("gradecanbechanged")
-    posted, replaced = 0, []
+    ids, unplaced, problems = _join(register, sheet, by_id)
+    if (course / UNFINISHED).exists():  # anyone's work may be yet to come
+        unplaced.append(Person())
+    changeable, senders = sheet.values("gradecanbechanged"), sheet.senders()
+    posted, notes = 0, []
+    if not target.points and standings:
+        notes.append(f"The file gives no maximum: scores are out of {standings[0].max_score:g}.")
     reasons: dict[str, int] = defaultdict(int)
     for number, one in sheet.people.items():
         row = sheet.table.rows[number]
@@ -57,9 +65,17 @@ def fill(
             status = "locked"
         elif status == "missing" and not all(map(one.differs, unplaced)):
             status = "unmatched"
+        elif status == "missing" and (
+            one in senders or squash(before) in UNMARKED or ids[one] in register.attempts
+        ):
+            status = "not collected"
+            problems.append(
+                f"{describe(ids[one], one)} sent work that is not in the course, so nothing was "
+                "posted. Download the submissions and collect again, or enter their grade by hand."
+            )
         if standing and status == "graded" and standing.score is not None:
             after = target.write(standing.score, standing.max_score)
-        elif status == "missing" and missing_as_zero and not has_mark:
+        elif status == "missing" and missing_as_zero and not squash(before):
             after = target.write(0, 1)
         else:
             reasons[status] += 1
@@ -70,7 +86,7 @@ def fill(
                 )
             continue
         if has_mark and target.read(before) != target.read(after):
-            replaced.append(f"{describe(ids[one], one)}: {before} became {after}.")
+            notes.append(f"{describe(ids[one], one)}: {before} became {after}.")
         row.extend([""] * (target.index + 1 - len(row)))
         row[target.index] = after
         posted += 1
@@ -78,14 +94,13 @@ def fill(
     quote = sheet.table.quote_all or (sheet.lms, sheet.table.separator) == ("Blackboard", ",")
     content = replace(sheet.table, quote_all=quote).to_bytes()
     blank = sum(reasons.values())
-    return Filled(content, sheet.lms, target.title, posted, blank, {**reasons}, problems, replaced)
+    return Filled(content, sheet.lms, target.title, posted, blank, {**reasons}, problems, notes)
 
 
 def _join(
-    course: Path, sheet: Roster, standings: dict[str, Standing]
+    register: Register, sheet: Roster, standings: dict[str, Standing]
 ) -> tuple[dict[Person, str], list[Person], list[str]]:
     """Each row's student id, the senders of work that reached no row, and what to do about them."""
-    register = load(course)
     people = dict(register.people)
     for id in standings.keys() - people.keys():
         student = standings[id].student

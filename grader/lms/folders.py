@@ -1,49 +1,98 @@
-"""Change a student's folder under submitted/. Work that is replaced moves to replaced/."""
+"""Change students' folders under submitted/, in a way that can be undone.
 
+Every change is a rename, and is logged first. A collection keeps its log in .collecting/ until it
+ends, and then in .collections/<n>/. Work that is replaced moves to replaced/<id>/<n>/.
+"""
+
+import json
+import os
 import shutil
-from itertools import count
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader import ASSIGNMENT
-from grader.unpack.names import LATE, PROBLEM, TIME, UNDATED
+from grader.errors import GraderError
+from grader.unpack.names import PROBLEM
 
-DRAFT = ".collecting"
+UNFINISHED, FINISHED, UNDONE = ".collecting", ".collections", "undone"
+LOG = "renames.jsonl"
 
 
 def submitted(course: Path, id: str) -> Path:
     return course / "submitted" / id / ASSIGNMENT
 
 
+@contextmanager
+def undoable(course: Path) -> Iterator[None]:
+    """Make the changes inside one collection. If there are none, there is nothing to undo."""
+    (journal := course / UNFINISHED).mkdir()
+    yield
+    if any(journal.iterdir()):
+        _rename(journal, _numbered(course / FINISHED, +1))
+    else:
+        journal.rmdir()
+
+
+def undoable(course: Path) -> Iterator[None]:
+    """Make the changes inside one collection, together with any that a stopped run made."""
+    journal, before = course / UNFINISHED, register.load(course)
+    journal.mkdir(exist_ok=True)
+    if not (journal / OLD_REGISTER).exists():
+        before.save(journal / OLD_REGISTER)
+    yield
+    same = (journal / OLD_REGISTER).read_bytes() == (course / register.FILE).read_bytes()
+    if same and not (journal / LOG).exists():
+        shutil.rmtree(journal)
+    else:
+        _rename(journal, _numbered(course / FINISHED, +1))
+
+
+def undo(course: Path) -> Path:
+    """Reverse the last collection. Return the folder that keeps what it had brought in."""
+    journal, log = course / UNFINISHED, course / UNFINISHED / LOG
+    if not journal.exists():
+        if not (last := _numbered(course / FINISHED)).exists():
+            raise GraderError(f"{course} has no collection left to undo.")
+        last.rename(journal)
+    lines = log.read_bytes().splitlines(keepends=True) if log.exists() else []
+    for line in reversed(lines):
+        source, target = (course / path for path in json.loads(line))
+        if target.exists() and not source.exists():
+            _rename(target, source)
+        os.truncate(log, log.stat().st_size - len(line))
+    _rename(journal, kept := _numbered(course / UNDONE, +1))
+    return kept
+
+
 def install(course: Path, id: str, files: dict[str, bytes]) -> None:
     """Make a student's folder appear whole."""
-    folder, draft = submitted(course, id), course / DRAFT
-    shutil.rmtree(draft, ignore_errors=True)  # left by a run that was stopped
-    draft.mkdir()
+    draft = _spare(course, id)
     for parent in {(draft / name).parent for name in files}:
         parent.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (draft / name).write_bytes(content)
-    if is_placeholder(folder):
-        shutil.rmtree(folder)
     set_aside(course, id)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    draft.rename(folder)
+    _move(course, draft, submitted(course, id))
 
 
-def restamp(folder: Path, stamp: dict[str, str]) -> None:
-    for name, text in stamp.items():
-        (folder / ".stamp").write_text(text, encoding="utf-8")
-        (folder / ".stamp").replace(folder / name)
-    for name in {TIME, LATE, UNDATED} - stamp.keys():
-        (folder / name).unlink(missing_ok=True)
+def rewrite(course: Path, file: Path, text: str | None) -> None:
+    """Replace a file's text, or with None remove the file."""
+    if file.exists():
+        if text is not None and file.read_bytes() == text.encode():
+            return
+        _move(course, file, _spare(course, file.name))
+    if text is not None:
+        (draft := _spare(course, file.name)).write_bytes(text.encode())
+        _move(course, draft, file)
 
 
 def set_aside(course: Path, id: str) -> None:
-    folder, attic = submitted(course, id), course / "replaced" / id
-    if folder.exists():
-        attic.mkdir(parents=True, exist_ok=True)
-        folder.rename(next(place for n in count(1) if not (place := attic / str(n)).exists()))
-        _remove_if_empty(folder.parent)
+    if is_placeholder(folder := submitted(course, id)):
+        _move(course, folder, _spare(course, id))
+    elif folder.exists():
+        _move(course, folder, _numbered(course / "replaced" / id, +1))
 
 
 def earlier_files(course: Path, id: str) -> list[str]:
@@ -60,11 +109,24 @@ def is_placeholder(folder: Path) -> bool:
     )
 
 
-def remove_placeholder(folder: Path) -> None:
-    shutil.rmtree(folder)
-    _remove_if_empty(folder.parent)
+def _move(course: Path, source: Path, target: Path) -> None:
+    with (course / UNFINISHED / LOG).open("a") as log:
+        print(json.dumps([p.relative_to(course).as_posix() for p in (source, target)]), file=log)
+    _rename(source, target)
 
 
-def _remove_if_empty(folder: Path) -> None:
-    if not any(folder.iterdir()):
-        folder.rmdir()
+def _rename(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.rename(target)
+    with suppress(OSError):
+        source.parent.rmdir()  # if that has left it empty
+
+
+def _spare(course: Path, name: str) -> Path:
+    return course / UNFINISHED / f"{name}-{uuid.uuid4().hex[:8]}"
+
+
+def _numbered(folder: Path, step: int = 0) -> Path:
+    """Return the last of the folders 1, 2, 3... in a folder, or the one `step` after it."""
+    numbers = (int(path.name) for path in folder.glob("*") if path.name.isdecimal())
+    return folder / str(max(numbers, default=0) + step)

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-# Kinds of identifier, the most trusted first. `upload` is a name in a plain folder. There is also
-# `alias`, that name without words such as "hw1", which never tells two people apart.
+# Kinds of identifier, the most trusted first. `upload` is a name in a plain folder. Two more never
+# tell people apart: `alias`, that name without words such as "hw1", and `hint`, a word in a name
+# that may be an identifier.
 KINDS = ("canvas", "moodle", "brightspace", "login", "email", "id", "sid", "upload")
 # These numbers mean nothing outside their own system.
 INTERNAL = ("moodle", "brightspace")
@@ -115,9 +116,9 @@ def match(incoming: Iterable[Person], known: Mapping[str, Person]) -> Matching:
         return []
 
     def by_any_identifier(one: Person) -> list[str]:
-        # A Canvas number or the start of an address may equal someone else's id by chance.
+        # A Canvas number, a hint or the start of an address may equal someone's id by chance.
         def whole(who: Person) -> set[str]:
-            return {fold(value) for kind, value in who.keys if kind not in ("canvas", *INTERNAL)}
+            return {fold(v) for kind, v in who.keys if kind not in ("canvas", "hint", *INTERNAL)}
 
         return [
             id

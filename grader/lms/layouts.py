@@ -22,7 +22,8 @@ CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<label>anon_[^\W_]+)_(?P<atta
 MOODLE = re.compile(r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_?/|_)")
 BLACKBOARD = re.compile(r"(?P<who>[^/]+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_|(?=\.txt$))")
 BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>[^/]*?) - (?P<time>((?! - )[^/])*\d{4}((?! - )[^/])*)(/| - )"
+    r"(?P<id>\d+)-\d+ - (?P<name>[^/]*?) ?- "
+    r"(?P<time>((?!- )[^/])*(?<!\d)20\d\d(?!\d|\s*-\s)((?! - )[^/])+)(/| - )"
 )
 GRADESCOPE = re.compile(r"(?P<folder>submission_\d+)/")
 FILLER = re.compile(r"(?<![^\W_])((assignment|hw|a)[ _-]?0?1|softmax|submission)(?![^\W_])", re.I)
@@ -85,7 +86,15 @@ def blackboard_title(files: dict[str, Entry]) -> str:
 
 
 def brightspace(name: re.Match[str]) -> Upload:
-    one, time = person(name["name"], brightspace=name["id"]), parse_time(name["time"])
+    """Some sites add an identifier to the name: "flast First Last", "20260012 - First Last"."""
+    hint, dash, rest = name["name"].partition(" - ")
+    if not dash:
+        hint, _, rest = hint.partition(" ")
+    # A first word with no digit in it may be a username, or may be part of the name.
+    certain = dash or (" " in rest and re.search(r"[\d@]", hint))
+    hint = hint if certain or not hint.istitle() else ""
+    one = person(rest if certain else name["name"], brightspace=name["id"], hint=hint)
+    time = parse_time(name["time"])
     return Upload("Brightspace", name["id"], [one], time, reply_as=name[0] + "feedback.html")
 
 

@@ -132,9 +132,10 @@ def _doubt_namesakes(register: Register, uploads: list[Upload], owners: Owners) 
         sender, id = upload.people[0], holders.get(upload.label)
         by_name = upload.lms in ("Brightspace", "")
         if id and by_name and any(names[name] > 1 for name in spellings(sender.name)):
-            one = register.people[id]
-            register.people[id] = replace(one, keys=one.keys - sender.keys)
-            owners.disowned.add(id)
+            one = replace(register.people[id], keys=register.people[id].keys - sender.keys)
+            if fold(sender.key("hint")) not in one.loose:
+                register.people[id] = one
+                owners.disowned.add(id)
 
 
 def _assign(register: Register, uploads: list[Upload], owners: Owners) -> None:

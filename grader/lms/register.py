@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from grader.errors import GraderError
 from grader.lms.identity import Person, fold
@@ -27,6 +28,7 @@ class Attempt:
     reply_as: str
     earlier: list[str]  # digests of the attempts it replaced
     outdated: list[str]  # and their times
+    time: str = ""  # as the LMS gave it
 
 
 @dataclass
@@ -38,9 +40,19 @@ class Register:
     waiting: dict[str, Person] = field(default_factory=dict)  # uploads whose owners are not known
     timezone: str | None = None
     groups: dict[str, list[str]] = field(default_factory=dict)  # Moodle's, by their plain names
+    encoding: str | None = None  # of names and files that are not in UTF-8
 
     def __post_init__(self) -> None:
         self._taken = {id.casefold() for id in self.people}
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else None
+        except (KeyError, ValueError, OSError) as error:
+            raise GraderError(
+                f"There is no time zone {self.timezone!r}. Give one such as America/New_York."
+            ) from error
 
     def add(self, one: Person, id: str = "") -> str:
         """Give someone an id for good. It is safe as a folder's name and in nbgrader's patterns."""
@@ -66,16 +78,15 @@ class Register:
             return [text]
         return [id for id, one in self.people.items() if fold(text) in one.loose]
 
-    def student(self, id: str) -> Student:
-        one = self.people[id]
-        lms_id = one.key("canvas", "moodle", "login", "sid", "id")
-        return Student(id, one.first, one.last, one.key("email"), lms_id)
+    def students(self) -> list[Student]:
+        kinds = "canvas", "moodle", "login", "sid", "id"
+        return [
+            Student(id, one.first, one.last, one.key("email"), one.key(*kinds))
+            for id, one in sorted(self.people.items())
+        ]
 
-    def save(self, course: Path) -> None:
-        state = {"format": FORMAT, **asdict(self)}
-        draft = course / f".{FILE}.new"
-        draft.write_text(json.dumps(state, default=sorted, ensure_ascii=True), encoding="utf-8")
-        draft.replace(course / FILE)
+    def dumps(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)}, default=sorted, sort_keys=True)
 
 
 def load(course: Path) -> Register:
@@ -101,6 +112,7 @@ def load(course: Path) -> Register:
             people(state["waiting"]),
             state["timezone"],
             state["groups"],
+            state.get("encoding"),
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise GraderError(

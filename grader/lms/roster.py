@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.lms.identity import Person, fold, person
 from grader.lms.table import MAX_BYTES, Table, cell, read_table, squash
+from grader.lms.translated import by_structure
 
 WHO = {
     "id": "id identifier studentid studentnumber studentno",
@@ -19,7 +20,7 @@ WHO = {
     "last": "last lastname surname familyname",
 }
 MEANINGS = {heading: meaning for meaning, headings in WHO.items() for heading in headings.split()}
-NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent"}  # rows that Canvas adds
+TEST_STUDENT = {"studenttest", "teststudent"}  # whom Canvas adds
 
 
 @dataclass(frozen=True)
@@ -29,56 +30,70 @@ class Roster:
     name: str
     lms: str
     table: Table
+    english: list[str]  # the header, with the headings that matter put into English
     people: dict[int, Person]
+    saved: float = 0  # the file's time
 
-    def column(self, *headings: str) -> int | None:
-        squashed = [squash(heading) for heading in self.table.header]
-        return next((squashed.index(one) for one in headings if one in squashed), None)
-
-    def values(self, *headings: str) -> dict[Person, str]:
-        """Each person's cell under the first of these headings that the file has."""
-        column = self.column(*headings)
+    def values(self, heading: str) -> dict[Person, str]:
+        """Each person's cell under a (squashed) heading, or "" if the file has no such column."""
+        column = {squash(text): index for index, text in enumerate(self.english)}.get(heading)
         return {one: cell(self.table.rows[row], column) for row, one in self.people.items()}
 
+    def senders(self) -> set[Person]:
+        """Those whom Moodle's worksheet knows to have sent something."""
+        times, statuses = self.values("lastmodifiedsubmission"), self.values("status")
+        return {
+            one
+            for one in times
+            if re.search(r"\d", times[one]) or statuses[one].startswith("Submitted")
+        }
 
-def read_roster(path: Path) -> Roster:
+
+def read_roster(path: Path, encoding: str | None = None) -> Roster:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise GraderError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    return parse_roster(path.name, data)
+    return replace(parse_roster(path.name, data, encoding), saved=path.stat().st_mtime)
 
 
-def parse_roster(name: str, data: bytes) -> Roster:
-    table = read_table(name, data, MEANINGS)
-    lms = _recognise(table)
+def parse_roster(name: str, data: bytes, encoding: str | None = None) -> Roster:
+    table = read_table(name, data, MEANINGS, encoding)
+    lms, english = _recognise(table)
     columns: dict[str, int] = {}
-    for number, heading in enumerate(table.header):
-        meaning = MEANINGS.get(squash(heading))
+    for number, heading in enumerate(map(squash, english)):
+        meaning = MEANINGS.get(heading)
         if meaning == "id" and lms:
-            meaning = lms.lower() if squash(heading) in ("id", "identifier") else "sid"
+            meaning = lms.lower() if heading in ("id", "identifier") else "sid"
         if meaning:
             columns.setdefault("sid" if meaning == "id" and "id" in columns else meaning, number)
+    if not columns:
+        raise GraderError(
+            f"{name} has no header that says who is who. Give the LMS's own gradebook file, or "
+            "start the list with a row of headings such as: id,name,email"
+        )
     header = [squash(heading) for heading in table.header]
     people = {}
     for number, row in enumerate(table.rows[table.top + 1 :], table.top + 1):
         said = {meaning: cell(row, column) for meaning, column in columns.items()}
         one = _person(said, lms)
-        if lms == "Canvas" and (not one.key("canvas") or squash(one.name) in NOT_PEOPLE):
+        if lms == "Canvas" and (not one.key("canvas") or squash(one.name) in TEST_STUDENT):
             continue
         # Where a file has identifiers, a row with none may be a remark or a total.
         remark = not one.keys and columns.keys() - {"name", "first", "last"}
         if remark and (lms or squash(one.name) in ("", "total", "average", "mean")):
             continue
-        if (one.keys or one.name) and [squash(text) for text in row] != header:
+        cells = [squash(text) for text in row]
+        if (one.keys or one.name) and cells != header and "pointspossible" not in cells:
             people[number] = one
     if not people:
         raise GraderError(f"{name} lists no students. Download the gradebook again.")
-    return Roster(name, lms, table, _without_shared_keys(name, people))
+    return Roster(name, lms, table, english, _without_shared_keys(name, people))
 
 
-def _recognise(table: Table) -> str:
+def _recognise(table: Table) -> tuple[str, list[str]]:
+    """Return the system that wrote a file ("" for a class list), and its header in English."""
     header = {squash(heading) for heading in table.header}
     below = {squash(text) for row in table.rows[table.top + 1 : table.top + 6] for text in row}
     numbered = any(re.search(r"\(\d+\)$", heading) for heading in table.header)
@@ -86,10 +101,16 @@ def _recognise(table: Table) -> str:
     signs = {
         "Canvas": {"id", "section"} <= header and canvas,
         "Moodle": "identifier" in header and not {"grade", "lastmodifiedgrade"}.isdisjoint(header),
-        "Blackboard": any(re.search(r"\|\s*\d+$", heading) for heading in table.header),
         "Brightspace": not {"orgdefinedid", "endoflineindicator"}.isdisjoint(header),
     }
-    return next((lms for lms, seen in signs.items() if seen), "")
+    shape, placed = by_structure(table)
+    lms = next((lms for lms, seen in signs.items() if seen), shape)
+    english, meant = table.header, {MEANINGS.get(heading, heading) for heading in header}
+    for index, heading in placed.items() if lms == shape else ():
+        understood = squash(english[index]) in MEANINGS
+        if not understood and MEANINGS.get(squash(heading), squash(heading)) not in meant:
+            english[index] = heading
+    return lms, english
 
 
 def _person(said: dict[str, str], lms: str) -> Person:

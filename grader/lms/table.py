@@ -1,5 +1,6 @@
 """Read a CSV file as a spreadsheet saved it, and write it back the same way."""
 
+import codecs
 import csv
 import io
 import re
@@ -52,14 +53,22 @@ def cell(row: list[str], column: int | None) -> str:
     return row[column].strip() if column is not None and column < len(row) else ""
 
 
-def read_table(name: str, data: bytes, headings: Container[str]) -> Table:
-    """Parse a file whose header is the row with the most of these (squashed) headings."""
+def read_table(name: str, data: bytes, headings: Container[str], encoding: str | None) -> Table:
+    """Parse a file whose header is the row with the most of these headings, or else of cells."""
     if len(data) > MAX_BYTES:
         raise GraderError(f"{name} is over {MAX_BYTES >> 20} MB. Give the class's CSV file.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise GraderError(f"{name} is a workbook or a zip. Save the sheet as CSV and give that.")
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", encoding or "cp1252"])
     text = decoded.unicode_markup or ""
+    used = codecs.lookup(decoded.original_encoding or "utf-8").name
+    # No Western European word has three accented letters in a row. Other scripts, misread, do.
+    garbled = used == "cp1252" and re.search(r"[^\0-\x7f]{3}", text)
+    if garbled or not used.startswith(("utf", codecs.lookup(encoding or "cp1252").name)):
+        raise GraderError(
+            f"{name} is not in UTF-8 or {encoding or 'Windows-1252'}, so names would be garbled. "
+            'Save it as "CSV UTF-8", or give its encoding, as in --encoding cp949 or gbk.'
+        )
 
     def parse(separator: str, strict: bool = False) -> list[list[str]]:
         lines = io.StringIO(text, newline="")
@@ -69,21 +78,21 @@ def read_table(name: str, data: bytes, headings: Container[str]) -> Table:
         return list(reader if strict else islice(reader, HEADER_WITHIN))
 
     try:
-        known, above, separator = max(
+        _, _, above, separator = max(
             (
-                (sum(squash(heading) in headings for heading in row), -number, separator)
+                (
+                    sum(squash(one) in headings for one in row),
+                    sum(map(bool, row)),
+                    -number,
+                    separator,
+                )
                 for separator in SEPARATORS
                 for number, row in enumerate(parse(separator))
             ),
-            key=lambda found: found[:2],
-            default=(0, 0, ","),
+            key=lambda found: found[:3],
+            default=(0, 0, 0, ","),
         )
-        if not known:
-            raise GraderError(
-                f"{name} has no header that says who is who. Give the LMS's own gradebook file, or "
-                "start the list with a row of headings such as: id,name,email"
-            )
-        rows = parse(separator, strict=True)
+        rows = parse(separator, strict=True) or [[]]
     except csv.Error as error:
         raise GraderError(
             f"{name} is not well-formed CSV ({error}). Look for a stray quotation mark, or "
@@ -96,6 +105,6 @@ def read_table(name: str, data: bytes, headings: Container[str]) -> Table:
         separator=separator,
         quote_all=separator.join(f'"{heading}"' for heading in rows[-above]) in text,
         newline=ending[0] if ending else "\n",
-        encoding=decoded.original_encoding or "utf-8",
+        encoding=used,
         bom=data[: len(data) - len(decoded.markup)],
     )

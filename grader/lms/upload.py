@@ -19,7 +19,7 @@ class Upload:
     label: str
     people: list[Person]
     time: datetime | None = None
-    worksheet_time: datetime | None = None  # Moodle gives this apart from the download
+    undated: str = ""  # why Moodle's worksheet cannot be trusted for the time
     late: bool = False
     attachment: int = 0  # Canvas gives no time, but its attachment numbers rise
     reply_as: str = ""  # the name under which the LMS takes feedback
@@ -28,7 +28,7 @@ class Upload:
     @property
     def order(self) -> tuple[str, float]:
         """A scale, and this attempt's place on it. The choice of time zone must not move it."""
-        if self.time:
+        if self.time and self.lms != "Moodle":  # whose time comes apart from the download
             exact = self.lms == "Gradescope" and self.time.tzinfo
             wall = self.time if exact else self.time.replace(tzinfo=timezone(timedelta()))
             return "time", wall.timestamp()

@@ -136,3 +136,30 @@ def test_marks_that_go_with_a_corrected_match_are_printed(after, course, right, 
     mark(course, "one", "Good.", first_loss=4)
     ran = grader("collect", course, tmp_path / "download.zip", "--match", "one=")
     assert "first_loss 4.0, first_loss 'Good.'" in ran.out
+
+
+def test_work_with_no_time_waits_unless_canvas_vouches_for_it(after, course, right, grader):
+    configure(course, PENALTY, DUE)
+    row = after("plain", ONE, right)
+    assert (row["status"], "--sent" in row["note"]) == ("failed", True)
+    assert after("plain", ONE, right, "--sent", "2026-10-10 12:00")["score"] == "81"
+    assert grader("collect", course, "--undo").code == grader("collect", course, "--undo").code == 0
+    assert after("Canvas", ONE, right)["score"] == "90"
+
+
+def test_a_due_date_is_never_read_in_this_machines_zone(course, right, grader, tmp_path):
+    hand_in(
+        course,
+        early=right | {"timestamp.txt": b"2027-01-20 00:00:00 UTC"},
+        close=right | {"timestamp.txt": b"2027-02-02 03:00:00 UTC"},
+    )
+    configure(course, PENALTY, 'c.Policy.due_date = "2027-02-01 23:59"')
+    grader("grade", course)
+    rows = exported(course)
+    assert (rows["early"]["score"], rows["close"]["status"]) == ("90", "failed")
+    bulk = download("Brightspace", {ONE: right}, tmp_path)
+    assert "--timezone" in grader("collect", course, bulk).err
+    grader("collect", course, bulk, "--timezone", "Europe/Paris")
+    assert exported(course)["close"]["score"] == "81"
+    configure(course, 'c.Policy.due_date = "2027-02-01 23:59 America/New_York"')
+    assert exported(course)["close"]["score"] == "90"

@@ -142,6 +142,8 @@ def gradebook_rows(lms, students, points=100, title="Assignment 1", marks=None):
             ["Student, Test", "999", "", "3f9c0a", "Sec 1", "", "", ""],
         ]
     if lms == "Moodle":
+        work = students if isinstance(students, dict) else {}
+        absent = {member(one) for one in work if not work[one]}
         who = ["Identifier", "Full name", "Email address", "Status", "Group"]
         dates = ["Last modified (submission)", "Last modified (grade)"]
         return [
@@ -149,8 +151,11 @@ def gradebook_rows(lms, students, points=100, title="Assignment 1", marks=None):
             *(
                 [
                     *(f"Participant {o.number(lms)}", o.name, o.email),
-                    "Submitted for grading" + " - 2 hours late" * o.late,
-                    *(o.group, m, f"{points:.2f}", "Yes", f"{o.sent:%A, %d %B %Y, %I:%M %p}", "-"),
+                    "No submission"
+                    if o in absent
+                    else "Submitted for grading" + " - late" * o.late,
+                    *(o.group, m, f"{points:.2f}", "Yes"),
+                    *("-" if o in absent else f"{o.sent:%A, %d %B %Y, %I:%M %p}", "-"),
                 ]
                 for o, m in people
             ),

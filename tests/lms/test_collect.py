@@ -1,8 +1,9 @@
 """Layouts, attempts, times and groups."""
 
 import os
+import zipfile
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, timedelta
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import yaml
 
 from grader.errors import GraderError
 from grader.lms import collect, fill
-from grader.lms.attempts import NO_TIME
+from grader.lms.dating import NO_TIME
 from tests.lms import simulated
 from tests.lms.course import files, grade, outcome, work
 from tests.lms.simulated import DOWNLOADS, SENT, Member, download, gradebook, scores, zipped
@@ -277,6 +278,7 @@ def test_work_put_there_by_hand_is_kept(take, course):
         (work(1), {}, "one zip or folder for each student"),
         ({}, {}, "bulk download"),
         ({"one.zip": ZIP}, {"timezone": "Eastern"}, "America/New_York"),
+        ({"one.zip": ZIP}, {"sent": "1/2/27"}, "2027-02-01"),
         ({"one.zip": ZIP}, {"matches": ["two=one"]}, "names no upload"),
         ({"one.zip": ZIP}, {"matches": ["one=nobody"]}, "fits 0 students"),
         ({"one.zip": ZIP}, {"roster": Path("absent.csv")}, "Cannot read"),
@@ -310,3 +312,120 @@ def test_a_failed_write_leaves_the_old_attempt_for_the_next_run(take, course):
     assert files(course, "one") == work(5)
     (course / "replaced").unlink()
     assert outcome(course, take({"one.zip": zipped(work(6))})) == {"one": 6}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{n}-204551 - {login} Same Name - Oct 9, 2026 1158 PM/a.zip",
+        "{n}-204551 - {sid} Same Name - Oct 9, 2026 1158 PM/a.zip",
+        "{n}-204551 - {sid} - Same Name- Oct 9, 2026 1158 PM - a.zip",
+        "{n}-204551 - {login} - Same Name - Oct 9, 2026 1158 PM - a.zip",
+    ],
+)
+@pytest.mark.parametrize("roster_first", [True, False])
+def test_an_identifier_in_a_brightspace_name_is_used(layout, roster_first, take, course, tmp_path):
+    twins = Member("one", "Same", "Name"), Member("two", "Same", "Name")
+    content = {
+        layout.format(n=n, login=one.login, sid=one.sid): zipped(work(n))
+        for n, one in enumerate(twins, 1)
+    }
+    roster = gradebook("Brightspace", twins, tmp_path)
+    added = take(content, roster if roster_first else None, timezone="UTC").added
+    collected = take(content, roster)
+    assert (collected.unchanged, collected.problems) == (added, [])
+    assert files(course, added[0])["timestamp.txt"].startswith(b"2026-10-09 23:58")
+    filled = fill(course, roster, grade(course, collected))
+    assert scores("Brightspace", filled.content) == {"one": "1.00", "two": "2.00"}
+
+
+LEGACY = {
+    "cp949": ["김민준", "이서연", "박지호", "최수아", "정도윤", "강하은", "조시우", "윤지우"],
+    "gbk": ["王伟", "李娜", "张敏", "刘洋", "陈静", "杨磊", b"\xab\\\xb7\xbc".decode("gbk")],
+}
+
+
+@pytest.mark.parametrize("how", ["zip", "unzipped", "with --encoding"])
+@pytest.mark.parametrize("encoding", LEGACY)
+def test_names_in_a_legacy_code_page_stay_apart(encoding, how, course, tmp_path, monkeypatch):
+    names, bulk = LEGACY[encoding], tmp_path / "bulk"
+    if how == "unzipped":
+        bulk.mkdir()
+        for n, name in enumerate(names):
+            (bulk / os.fsdecode(name.encode(encoding) + b".zip")).write_bytes(zipped(work(n)))
+    else:
+        content = {f"{name}.zip": zipped(work(n)) for n, name in enumerate(names)}
+        with monkeypatch.context() as patch:  # zipfile itself writes only UTF-8
+            legacy = lambda info: (info.filename.encode(encoding), 0)  # noqa: E731
+            patch.setattr("zipfile.ZipInfo._encodeFilenameFlags", legacy)
+            bulk.write_bytes(zipped(content))
+    named = how == "with --encoding"
+    first = collect(course, bulk, encoding=encoding if named else None)
+    assert sorted(outcome(course, first).values()) == [*range(len(names))]
+    assert first.added == sorted(names) if named else "--encoding" in first.notes[0]
+    assert collect(course, bulk).unchanged == first.added
+
+
+@pytest.mark.parametrize("encoding", LEGACY)
+def test_a_roster_in_a_legacy_code_page_needs_it_named(encoding, take, course, tmp_path):
+    people = [Member(f"s{n}", "", name) for n, name in enumerate(LEGACY[encoding])]
+    roster = gradebook("plain", people, tmp_path, encoding=encoding)
+    with pytest.raises(GraderError, match=r"not in UTF-8.*--encoding"):
+        take({"s0.zip": ZIP}, roster)
+    collected = take({"s0.zip": ZIP}, roster, encoding=encoding)
+    assert [one.name for one in collected.students] == LEGACY[encoding]
+    filled = fill(course, roster, grade(course, collected))
+    assert scores("plain", filled.content, encoding=encoding)["s0"] == "5.00"
+
+
+@pytest.mark.parametrize(
+    ("bulk_saved", "sheet_saved", "in_zip", "in_sheet", "said"),
+    [  # in hours after SENT
+        (5, 5, 5, 0, "2026-10-09 23:58"),
+        (5, 99, 5, 0, "2026-10-09 23:58"),  # a later worksheet, but nothing was sent in between
+        (5, 9, 5, 7, "after the download"),
+        (99, 99, 5, 48, "after the download"),  # both were copied
+        (50, 5, 50, 0, "older than the download"),
+    ],
+)
+def test_a_worksheet_dates_only_the_download_of_its_time(
+    bulk_saved, sheet_saved, in_zip, in_sheet, said, course, tmp_path
+):
+    def at(hours):
+        return replace(ONE, sent=SENT + timedelta(hours=hours))
+
+    bulk = download("Moodle", {at(in_zip): work(1)}, tmp_path)
+    sheet = gradebook("Moodle", [at(in_sheet)], tmp_path)
+    for path, hours in ((bulk, bulk_saved), (sheet, sheet_saved)):
+        os.utime(path, (0, at(hours).sent.replace(tzinfo=UTC).timestamp()))
+    (id,) = collect(course, bulk, sheet, "UTC").added
+    found = files(course, id)
+    assert said in (found.get("timestamp.txt") or found["undated.txt"]).decode()
+
+
+@pytest.mark.parametrize("sign", ["no submission", "upload dates", "second worksheet"])
+def test_other_signs_that_a_worksheet_does_not_fit(sign, course, tmp_path):
+    two, sent = Member("two"), {ONE: work(1), Member("two"): work(2)}
+    bulk = download("Moodle", sent, tmp_path)
+    if sign == "no submission":
+        sent[two] = None
+    elif sign == "upload dates":
+        with zipfile.ZipFile(bulk, "a") as archive:
+            (name,) = simulated.moodle_files(ONE, {"b.py": b""})
+            archive.writestr(zipfile.ZipInfo(name, LATER.sent.timetuple()[:6]), b"")
+    else:
+        collect(course, bulk, gradebook("Moodle", sent, tmp_path), "UTC")
+        sent = [replace(ONE, sent=SENT + timedelta(hours=1)), two]
+    collect(course, bulk, gradebook("Moodle", sent, tmp_path), "UTC")
+    assert files(course, ONE.number("Moodle")).keys() & {"timestamp.txt", "undated.txt"} == {
+        "undated.txt"
+    }
+
+
+def test_sent_dates_only_the_work_that_has_no_time(take, course):
+    take({"one.zip": ZIP, "two.zip": ZIP})
+    take({"one.zip": ZIP, "two.zip": ZIP}, sent="2027-02-01 12:00Z")
+    take({"one.zip": ZIP, "two.zip": zipped(work(6))}, sent="2027-02-03 12:00Z")
+    take({"one.zip": ZIP, "two.zip": zipped(work(6))})
+    days = [files(course, id)["timestamp.txt"][:10] for id in ("one", "two")]
+    assert days == [b"2027-02-01", b"2027-02-03"]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from dataclasses import replace
 
@@ -45,7 +46,8 @@ def test_only_final_scores_are_posted(lms, zero, fill_in):
         "f": ("missing", "Exempt", "Exempt"),
         "g": ("missing", "12", "12"),
     }
-    rows = gradebook_rows(lms, cases, marks={id: case[1] for id, case in cases.items()})
+    sent = {id: case[0] != "missing" for id, case in cases.items()}
+    rows = gradebook_rows(lms, sent, marks={id: case[1] for id, case in cases.items()})
     standings = [standing(Student(id), case[0], 50) for id, case in cases.items()]
     filled = fill_in(saved(rows), standings, missing_as_zero=zero)
     assert scores(lms, filled.content) == {id: case[2] for id, case in cases.items()}
@@ -157,3 +159,66 @@ def test_columns_may_have_been_moved(lms, fill_in):
         return saved([row[::-1] for row in rows], quoting=csv.QUOTE_ALL)
 
     assert fill_in(file("")).content == file("35.00")
+
+
+TRANSLATED = {
+    "Moodle, German": (
+        "ID;Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Änderbar;Abgabe;Zuletzt\n"
+        "Teilnehmer/in51;A B;one@example.edu;Abgegeben;{};40,00;Ja;9. Oktober 2026, 23:58;-\n"
+        "Teilnehmer/in52;C D;two@example.edu;Abgegeben;;40,00;Ja;9. Oktober 2026, 23:59;-\n"
+        "Teilnehmer/in53;E F;three@example.edu;Keine Abgabe;{};40,00;Ja;-;-\n"
+    ),
+    "Moodle, Chinese, with a workflow and comments": (
+        "标识,全名,电子邮件,状态,成绩,最高分,流程,可改,提交时间,评分时间,评语\n"
+        "参与者51,甲,one@example.edu,已提交,{},40.00,未评,是,2026年10月9日 23:58,-,\n"
+        "参与者52,乙,two@example.edu,已提交,,40.00,未评,是,2026年10月9日 23:59,-,\n"
+        "参与者53,丙,three@example.edu,未提交,{},40.00,未评,是,-,-,\n"
+    ),
+    "Canvas, French": (
+        "Étudiant;ID;ID SIS;Connexion;Groupe;Devoir (77120);Note\n"
+        ";;;;;Publication manuelle;\n"
+        "    Points possibles;;;;;40,00;(lecture seule)\n"
+        "B, A;51;S1;one;G;{};\nF, E;53;S3;three;G;{};\n"
+    ),
+    "Canvas, Korean": (
+        "학생,아이디,로그인,섹션,과제 (77120)\n    배점,,,,40.00\n"
+        "갑,51,one,1,{}\n병,53,three,1,{}\n"
+    ),
+    "Blackboard, Dutch": (
+        '"Achternaam","Voornaam","Gebruikersnaam","Taak [Totaal ptn: 40 Score] |77120"\n'
+        '"B","A","one","{}"\n"F","E","three","{}"\n'
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", TRANSLATED)
+def test_a_translated_file_is_known_by_its_structure(kind, fill_in):
+    text, mark = TRANSLATED[kind], "," if ";" in TRANSLATED[kind] else "."
+    standings = [ONE, standing(Student("two"), "missing"), standing(Student("three"), "missing")]
+    column = None if "Moodle" in kind else "77120"
+    filled = fill_in(text.format("", "").encode(), standings, column=column, missing_as_zero=True)
+    assert filled.lms == kind.partition(",")[0]
+    assert filled.content.decode() == text.format(f"35{mark}00", f"0{mark}00")
+
+
+@pytest.mark.parametrize("kind", TRANSLATED)
+def test_a_translated_file_with_no_maximum_is_not_written_to(kind, fill_in):
+    text = re.sub(r"\b40([.,]00)?", "", TRANSLATED[kind]).format("", "")
+    column = {"Moodle, German": "Bewertung"}.get(kind, "成绩" if "Moodle" in kind else "77120")
+    with pytest.raises(GraderError, match="points"):
+        fill_in(text.encode(), column=column)
+
+
+def test_a_class_list_is_scaled_only_to_a_maximum_that_it_gives(fill_in):
+    assert fill_in(b"id,A1\none,\n").notes == ["The file gives no maximum: scores are out of 100."]
+    with pytest.raises(GraderError, match="Points Possible"):
+        fill_in(b"id,A1 (20)\none,\n")
+    assert fill_in(b"id,A1 (20)\nPoints Possible,20\none,\n").content.endswith(b"one,17.50\n")
+
+
+@pytest.mark.parametrize(("lms", "cell"), [("Moodle", ""), ("Blackboard", "Needs Grading")])
+def test_work_that_the_lms_has_and_we_lack_is_not_given_zero(lms, cell, fill_in):
+    content = saved(gradebook_rows(lms, ["one"], marks={"one": cell}))
+    filled = fill_in(content, [standing(Student("one"), "missing")], missing_as_zero=True)
+    assert filled.reasons == {"not collected": 1}
+    assert "collect again" in filled.problems[0]

@@ -39,7 +39,7 @@ def test_a_class_of_300_in_every_kind_of_saved_file(lms, course, tmp_path):
     assert {s.name for s in collected.students} == {one.name for one in everyone}
     standings = grade(course, collected)
     for style in STYLES.values():
-        sheet = gradebook(lms, reversed(everyone), tmp_path, points=40, **style)
+        sheet = gradebook(lms, dict(reversed(everyone.items())), tmp_path, points=40, **style)
         filled = fill(course, sheet, standings, missing_as_zero=True)
         separator = style.get("separator", ",")
         got = scores(lms, filled.content, separator, style.get("encoding", "utf-8"))
