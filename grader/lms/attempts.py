@@ -1,4 +1,4 @@
-"""Choose which of a student's attempts counts, and date it."""
+"""Choose which of a student's attempts counts."""
 
 import hashlib
 from collections.abc import Iterable, Iterator

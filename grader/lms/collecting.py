@@ -147,12 +147,14 @@ class _Writing:
         who, folder = describe(id, register.people[id]), folders.submitted(course, id)
         last = register.attempts.get(id)
         new = Attempt(upload.label, digest(work), upload.order, {}, upload.reply_as, [], [])
+        if last and last.time is None and tuple(last.order) == new.order:
+            last.digest, last.time = new.digest, ""
         if last:
             new.earlier = sorted({*last.earlier, last.digest} - {new.digest})
         if not folder.exists():
             last = None
         if last:
-            replaced = TIME in last.stamp and new.digest != last.digest
+            replaced = last.time and TIME in last.stamp and new.digest != last.digest
             new.outdated = last.outdated + ([last.stamp[TIME]] if replaced else [])
         new.stamp = dating.stamp_of(upload, self.zone, new.outdated)
         new.time = str(upload.time) if TIME in new.stamp else ""

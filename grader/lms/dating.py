@@ -72,7 +72,7 @@ def stamp_of(upload: Upload, zone: tzinfo | None, outdated: list[str]) -> dict[s
 def contradiction(new: Attempt, last: Attempt) -> dict[str, str]:
     """The stamp for one download to which two worksheets give different times, if they do."""
     newer_download = new.order[1] > last.order[1]
-    if new.order[0] != "file date" or newer_download or last.time in ("", new.time):
+    if new.order[0] != "file date" or newer_download or last.time in (None, "", new.time):
         return {}
     return {UNDATED: f"Its worksheets disagree: {last.time} or {new.time}. {AGAIN}"}
 

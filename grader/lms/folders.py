@@ -6,7 +6,6 @@ ends, and then in .collections/<n>/. Work that is replaced moves to replaced/<id
 
 import json
 import os
-import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,20 +32,6 @@ def undoable(course: Path) -> Iterator[None]:
         _rename(journal, _numbered(course / FINISHED, +1))
     else:
         journal.rmdir()
-
-
-def undoable(course: Path) -> Iterator[None]:
-    """Make the changes inside one collection, together with any that a stopped run made."""
-    journal, before = course / UNFINISHED, register.load(course)
-    journal.mkdir(exist_ok=True)
-    if not (journal / OLD_REGISTER).exists():
-        before.save(journal / OLD_REGISTER)
-    yield
-    same = (journal / OLD_REGISTER).read_bytes() == (course / register.FILE).read_bytes()
-    if same and not (journal / LOG).exists():
-        shutil.rmtree(journal)
-    else:
-        _rename(journal, _numbered(course / FINISHED, +1))
 
 
 def undo(course: Path) -> Path:

@@ -28,7 +28,7 @@ class Attempt:
     reply_as: str
     earlier: list[str]  # digests of the attempts it replaced
     outdated: list[str]  # and their times
-    time: str = ""  # as the LMS gave it
+    time: str | None = None  # as the LMS gave it; None from 0.1.0, which digested other files
 
 
 @dataclass
