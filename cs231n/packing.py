@@ -3,6 +3,7 @@
 import textwrap
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 
 from . import handout
 from .checks import local, notebooks, show
@@ -47,9 +48,8 @@ def submit() -> None:
         print(f"With it, for whoever marks your answers: {', '.join(own.documents)}")
     print("Checking what was packed...", flush=True)
 
-    graded = dry_run.as_graded(
-        supplied | stubs | saved | own.modules | own.data, [*assignment.points]
-    )
+    as_graded = supplied | stubs | saved | own.modules | own.data
+    graded = dry_run.as_graded(as_graded, list(assignment.points))
     doubtful = [name for name in assignment.points if not _is_settled(graded.get(name))]
     at_home = graded | dry_run.as_at_home(doubtful)
     scores = {name: result.score(100) for name, result in at_home.items() if not result.held}
@@ -57,13 +57,12 @@ def submit() -> None:
     _write(packed | {home_record.FILE: record.dumps()})
 
     refused = list(_refusals(graded, at_home, own, originals))
-    refused += [
-        f"{path} was not packed, as there is too much besides the code" for path in too_large
-    ]
+    refused += [f"{path} was not packed: there is too much besides the code" for path in too_large]
     # Only now is there time to train with the final settings.
     tuned = [name for name, result in graded.items() if name not in tasks and result.passed]
-    results = graded | dry_run.as_at_home(tuned, train=True)
-    left = [*_short(assignment, results, at_home), *unanswered(assignment, found)]
+    trained = dry_run.as_at_home(tuned, train=True)
+    left = list(_short(assignment, {n: at_home[n] for n in at_home.keys() - tuned} | trained))
+    left += unanswered(assignment, found)
     left += [
         f"{place} was packed from {path}, as that seems to hold your work"
         for place, path in own.taken_from.items()
@@ -121,30 +120,29 @@ def _refusals(
     graded: dict[str, Result], at_home: dict[str, Result], own: OwnFiles, originals: Originals
 ) -> Iterator[str]:
     """Describe what works on this machine, and will not in grading."""
+    losses: dict[str, list[str]] = {}  # one faulty line often costs several checks
     for name, here in at_home.items():
-        there = graded.get(name)
-        if there is None:
-            yield f'check("{name}") ends Python, or never finishes'
-        elif there.score(100) < here.score(100):
-            why = show.as_text(there).splitlines()[1:]
-            yield "\n".join([f'check("{name}") loses points:', *why])
+        if name not in graded:
+            losses.setdefault("  It ends Python, or never finishes.", []).append(name)
+        elif graded[name].score(100) < here.score(100):
+            faults = tuple(part for part in graded[name].parts if part.state != "right")
+            why = show.as_text(replace(graded[name], parts=faults)).partition("\n")[2]
+            losses.setdefault(why, []).append(name)
+    yield from (f"{', '.join(names)}:\n{why}" for why, names in losses.items())
     for path, source in own.modules.items():
         yield from versions.differences(path, source, originals)
     for path in own.edited:
         yield f"{path} has changes, which grading ignores. Put your own code in a new module"
 
 
-def _short(
-    assignment: Assignment, results: dict[str, Result], at_home: dict[str, Result]
-) -> Iterator[str]:
+def _short(assignment: Assignment, results: dict[str, Result]) -> Iterator[str]:
     for name, points in assignment.points.items():
-        result = results.get(name)
-        if result is None and name not in at_home:
+        if name not in results:
             yield f'check("{name}") did not come to an end. Run it yourself to see why'
-        elif result and result.parts[0].reason and at_home[name].passed:
-            yield f'check("{name}") was not judged. {result.parts[0].reason}'
-        elif result and not result.passed:
-            yield f'check("{name}") gives {result.score(points):g} of {points:g} points'
+        elif all(part.state in ("blocked", "held") for part in results[name].parts):
+            yield f'check("{name}") was not judged. {results[name].parts[0].reason}'
+        elif not results[name].passed:
+            yield f'check("{name}") gives {results[name].score(points):g} of {points:g} points'
 
 
 def _report(left: list[str], refused: list[str]) -> None:

@@ -91,7 +91,7 @@ def _imitate_grading() -> None:
 
     def by_the_student() -> bool:
         """What a library does while it is imported, and what the judge does, are not theirs."""
-        for frame, _ in traceback.walk_stack(None):
+        for frame, _ in traceback.walk_stack(sys._getframe()):
             file = frame.f_code.co_filename
             if file.startswith(str(root)) and file not in supplied:
                 return True

@@ -11,7 +11,7 @@ CHOOSE = "Move the one that should not count out of the student's folder in subm
 
 def file_repairs(own: OwnFiles, missing: list[str]) -> Iterator[str]:
     yield from (f"{PurePosixPath(place).name} is missing." for place in missing)
-    if moved := [path for place, path in own.taken_from.items() if path != place]:
+    if moved := [path for place, path in own.taken_from.items() if not _in_place(path, place)]:
         yield f"Modules were taken from other names or folders: {some(moved)}."
     if own.edited:
         yield f"Changes to supplied files were ignored: {some(sorted(own.edited))}."
@@ -21,7 +21,7 @@ def notebook_repairs(name: str, notebook: Notebook | None, outline: Outline) -> 
     if notebook is None:
         yield f"{name}.ipynb is missing."
         return
-    if notebook.path != f"{name}.ipynb":
+    if not _in_place(notebook.path, f"{name}.ipynb"):
         yield f"{notebook.path} was taken as {name}.ipynb."
     damaged: dict[str, list[str]] = {}
     for at, slot in enumerate(outline):
@@ -42,6 +42,10 @@ def notebook_repairs(name: str, notebook: Notebook | None, outline: Outline) -> 
 
 def some(names: list[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _in_place(path: str, place: str) -> bool:
+    return path.removeprefix("submission.zip/") == place
 
 
 def _damage(slot: Slot, cells: list[Cell]) -> list[str]:
