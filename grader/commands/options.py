@@ -8,6 +8,13 @@ PATH = click.Path(path_type=Path, readable=False)  # each command explains a bad
 COUNT = click.IntRange(min=1)
 
 course_argument = click.argument("folder", type=PATH, metavar="COURSE")
+against_option = click.option(
+    "--against",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="also compare with last year's work or public solutions in this folder",
+)
 jobs_option = click.option(
     "--jobs", type=COUNT, metavar="N", help="how many at once (default: one per core)"
 )

@@ -7,14 +7,15 @@ import click
 from grader.course.folder import Course
 from grader.report import class_report
 
-from .options import course_argument
+from .options import against_option, course_argument
 from .settled import settled
 
 
 @click.command()
 @course_argument
-def command(folder: Path) -> int:
+@against_option
+def command(folder: Path, against: tuple[Path, ...]) -> int:
     course = Course.open(folder)
-    page = class_report.write(course, *settled(course))
+    page = class_report.write(course, *settled(course), against)
     print(f"Wrote {page}. It names every student, so keep it among the staff.")
     return 0

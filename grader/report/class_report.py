@@ -2,19 +2,20 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from cs231n.checks.model import Finding
+from cs231n.checks.model import Finding, Result
 from cs231n.checks.notebooks import Slot
 from grader.course.folder import Course
 from grader.course.rubric import Rubric
 from grader.course.standings import Entry
 from grader.people import Student
+from grader.similarity.pairs import compare
 
-from . import charts, feedback, pages
+from . import charts, feedback, pages, side_by_side
 
 PAGE = "report.html"
 LOW = 0.5  # of the points that have been decided so far
@@ -23,18 +24,28 @@ HEADLINES = {
     "low_accuracy": "The final settings fall short of the accuracy for full marks.",
     "diverged": "With the final settings the loss grows instead of falling.",
 }
+UNSURE = "Something is wrong, and the feedback could only ask about the cause."
 
 
 @dataclass(frozen=True)
 class Mistake:
-    students: dict[str, Student] = field(default_factory=dict)
-    places: Counter[str] = field(default_factory=Counter)
-    wordings: Counter[tuple[str, str]] = field(default_factory=Counter)  # message and hint
+    """One thing that the judge said, and of whom it said so in each place."""
 
-    def add(self, student: Student, place: str, finding: Finding) -> None:
-        self.students[student.id] = student
-        self.places[place] += 1
-        self.wordings[HEADLINES.get(finding.mistake, finding.message), finding.hint] += 1
+    message: str
+    hints: set[str] = field(default_factory=set)
+    places: dict[str, list[Student]] = field(default_factory=dict)
+
+    @property
+    def count(self) -> int:
+        return len({student.id for students in self.places.values() for student in students})
+
+    @property
+    def rows(self) -> list[tuple[str, tuple[Student, ...]]]:
+        """The places, the commonest first. Those with the same students share a row."""
+        places = defaultdict(list)
+        for place, students in sorted(self.places.items(), key=lambda one: -len(one[1])):
+            places[tuple(students)].append(place)
+        return [("; ".join(names), students) for students, names in places.items()]
 
 
 @dataclass(frozen=True)
@@ -47,11 +58,15 @@ class Tally:
     counts: Counter[str]  # of full, part, none, blank and waiting
 
 
-def write(course: Course, rubric: Rubric, entries: Sequence[Entry]) -> Path:
+def write(
+    course: Course, rubric: Rubric, entries: Sequence[Entry], against: Sequence[Path] = ()
+) -> Path:
     graded = [entry for entry in entries if entry.record]
     scores = [entry.standing.score or 0 for entry in graded]
     ids = (entry.standing.student.id for entry in graded)
     page = feedback.page_of(course, rubric, "{}").relative_to(course.root).as_posix()
+    records = {entry.standing.student.id: entry.record for entry in entries if entry.record}
+    comparison = compare(course, rubric, records, against)
     pages.write(
         course.root / PAGE,
         "report.html",
@@ -68,10 +83,14 @@ def write(course: Course, rubric: Rubric, entries: Sequence[Entry]) -> Path:
             (title, [_tally(rubric, slot, graded) for slot in slots])
             for title, slots in feedback.sections(rubric)
         ],
-        mistakes=_mistakes(graded),
-        scale=rubric.edition.assignment.accuracy_scale,
-        scatters=charts.tuning(graded, rubric.edition.assignment.accuracy_scale),
+        mistakes=_mistakes(graded, rubric),
+        tuned=[
+            (slot.exercise, feedback.heading(rubric, slot), tuning)
+            for slot in rubric.graded.values()
+            if (tuning := charts.tuning(graded, slot.exercise))
+        ],
         repairs=_repairs(graded),
+        **side_by_side.values(rubric, comparison, [entry.standing.student for entry in entries]),
     )
     return course.root / PAGE
 
@@ -126,17 +145,33 @@ def _outcome(slot: Slot, entry: Entry) -> str:
     return "blank" if entry.record.scores[slot.name] == 0 else "none"
 
 
-def _mistakes(graded: Sequence[Entry]) -> list[Mistake]:
+def _mistakes(graded: Sequence[Entry], rubric: Rubric) -> list[Mistake]:
     """The most common first. Someone who repeats a mistake in several exercises counts once."""
-    found: dict[tuple[str, str], Mistake] = defaultdict(Mistake)
+    found: dict[tuple[str, str], Mistake] = {}
     for entry in graded:
-        for result in entry.record.results.values() if entry.record else ():
-            for finding in result.findings:
-                if finding.kind != "advice":
-                    # With no cause known, two findings are alike only in the same exercise.
-                    key = finding.mistake, "" if finding.named else result.name
-                    found[key].add(entry.standing.student, result.title, finding)
-    return sorted(found.values(), key=lambda mistake: -len(mistake.students))
+        for name, result in entry.record.results.items() if entry.record else ():
+            if entry.standing.points[name] == rubric.graded[name].points:
+                continue  # whatever the judge said, a person has given full marks
+            for finding, message, place in _said(result):
+                # With no cause known, two findings are alike only in the same exercise.
+                key = message, "" if finding.named and finding.certain else name
+                mistake = found.setdefault(key, Mistake(message))
+                mistake.hints.add(finding.hint if finding.certain else "")
+                mistake.places.setdefault(place, []).append(entry.standing.student)
+    return sorted(found.values(), key=lambda mistake: -mistake.count)
+
+
+def _said(result: Result) -> Iterator[tuple[Finding, str, str]]:
+    """Yield each finding that cost points, its words, and the exercise and parts that it is in."""
+    said: dict[str, dict[str, Finding]] = defaultdict(dict)
+    for part in result.parts:
+        for finding in part.findings:
+            if finding.credit < 1:  # not advice, nor what only follows from another mistake
+                message = HEADLINES.get(finding.mistake, finding.message)
+                said[message if finding.certain else UNSURE][part.title] = finding
+    for message, parts in said.items():
+        where = f" ({', '.join(parts)})" if len(parts) < len(result.parts) else ""
+        yield next(iter(parts.values())), message, result.title + where
 
 
 def _repairs(graded: Sequence[Entry]) -> list[tuple[str, list[Student]]]:

@@ -1,5 +1,6 @@
 """Fill in a page's template. Every value is escaped, and every page is one self-contained file."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals["now"] = lambda: f"{datetime.now().astimezone():%Y-%m-%d at %H:%M %Z}"
 TEMPLATES.filters["number"] = lambda value: f"{round(value, 2):g}"
 
 
