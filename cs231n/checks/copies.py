@@ -111,8 +111,8 @@ def _code_alone(source: bytes) -> bytes:
     if not (tree := parsed(source)):
         return tidy(source)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            node.value.value = None
+        if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef):
+            node.body = node.body[ast.get_docstring(node) is not None :]
     try:
         return ast.dump(tree).encode()
     except (RecursionError, ValueError):  # nested too deeply, or a number too long to print
