@@ -94,6 +94,8 @@ def _as_given(path: str, content: bytes, supplied: Mapping[str, bytes]) -> bool:
     if suffix != ".md":
         return False
     lines = content.decode(errors="replace").splitlines()
+    if plain_name(path) == "readme.md" and len(lines) == 1 and lines[0].startswith("#"):
+        return True  # the title alone, as a new git repository has
     old = checksum(" ".join(line for line in lines if ".ipynb" not in line)) == OLD_README
     return old or sealed(" ".join(lines[:-1])).splitlines()[-1] == lines[-1]
 

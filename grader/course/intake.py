@@ -10,7 +10,7 @@ from cs231n.checks.notebooks import Answer, Cell, Notebook
 from cs231n.handin import home_record, sorting
 from cs231n.handin.home_record import HomeRecord
 from grader.errors import GraderError
-from grader.unpack import DOCUMENTS, RECORDS, Work
+from grader.unpack import RECORDS, Work
 from grader.unpack.names import PROBLEM, SKIPPED
 
 from .pictures import pasted
@@ -92,7 +92,7 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
     passages = {f"{path}, cell {n}": cell for path in writing for n, cell in writing[path].items()}
     if own.documents or passages:
         where = "; ".join([*own.documents, *passages][:4])
-        notes.append(f"There is writing outside the answer cells, so no blank gets 0: {where}.")
+        notes.append(f"There is writing outside the answer cells: {where}.")
 
     return Submission(
         own.modules,
@@ -116,18 +116,17 @@ def _answers(
     other_writing: bool,
 ) -> dict[str, Answer | None]:
     outlines = rubric.edition.assignment.outlines
-    other_writing = other_writing or any(DOCUMENTS in note for note in skipped)
     answers: dict[str, Answer | None] = {}
     for name, outline in outlines.items():
         theirs = found[name].answers if name in found else {}
         answers |= theirs
         damaged = set(map(plain_name, unreadable)) - (outlines.keys() - {name})
-        # What was skipped may be the notebook in another form.
+        # What was skipped may be the notebook, or just the answers, in another form.
         lost = damaged or (skipped and name not in found)
         lost = lost and not any(answer.text for answer in theirs.values())
         for slot in outline:
             blank = slot.stub is not None and not (slot.name in theirs and theirs[slot.name].text)
-            if blank and (lost or (other_writing and slot.points is not None)):
+            if blank and (lost or ((other_writing or skipped) and slot.points is not None)):
                 answers[slot.name] = None
     return answers
 

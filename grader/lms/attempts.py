@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from cs231n.checks.copies import plain_name
+from cs231n.handin.sorting import may_be_writing
 from grader.handout.stubs import task_modules
 from grader.lms.register import Attempt
 from grader.lms.upload import Upload
@@ -87,6 +89,8 @@ def noting_gaps(work: Work, earlier: Iterable[str]) -> Work:
         modules = (
             plain_name(path) for path in paths if CODE.search(path) and ".py" in path.lower()
         )
+        files = {PurePosixPath(path).name for path in paths} - RECORDS - {"README.md"}
+        names |= {name for name in files if "." in name and may_be_writing(name)}
         return names | {f"{module}.py" for module in modules if module in task_modules()}
 
     gone = sorted(kinds(list(earlier)) - kinds(list(work.files)))
