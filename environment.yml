@@ -24,6 +24,7 @@ dependencies:
   - click>=8.2
   - jupytext>=1.16
   - beautifulsoup4>=4.12
+  - pypdf>=5
   - pyyaml>=6
   - python-dateutil>=2.8.2
   - tzdata>=2024.1

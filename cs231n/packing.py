@@ -69,6 +69,8 @@ def submit() -> None:
         if path != place
     ]
     _report(left, refused)
+    for line in assignment.notice:
+        print(line)
 
 
 def unanswered(assignment: Assignment, found: dict[str, Notebook]) -> list[str]:

@@ -14,6 +14,7 @@ class Assignment:
     outlines: dict[str, list[Slot]]  # by notebook, in the order in which they are meant to be done
     accuracy_scale: tuple[float, float]
     supplied: list[str]  # the modules of which grading uses the course's own copy
+    notice: list[str]  # the course's name, the due date and how to hand in, a line for each
 
     @property
     def slots(self) -> list[Slot]:
@@ -33,4 +34,4 @@ class Assignment:
         outlines = {
             name: [Slot(**slot) for slot in slots] for name, slots in fields["outlines"].items()
         }
-        return cls(outlines, tuple(fields["accuracy_scale"]), fields["supplied"])
+        return cls(outlines, tuple(fields["accuracy_scale"]), fields["supplied"], fields["notice"])

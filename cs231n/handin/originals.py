@@ -27,8 +27,8 @@ class Originals:
     def among(cls, stubs: dict[str, bytes], supplied: dict[str, bytes]) -> "Originals":
         modules = (p for p in supplied if p.endswith(".py") and not p.startswith(CHECKS))
         return cls(
-            {path: content.decode() for path, content in stubs.items()},
-            {path: supplied[path].decode() for path in sorted(modules)},
+            {path: content.decode(errors="replace") for path, content in stubs.items()},
+            {path: supplied[path].decode(errors="replace") for path in sorted(modules)},
         )
 
     @classmethod

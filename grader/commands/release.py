@@ -4,14 +4,23 @@ from pathlib import Path
 
 import click
 
-from grader.course.create import release
 from grader.course.folder import Course
+from grader.course.release import release
 
+from .console import listing
 from .options import course_argument
 
 
 @click.command()
 @course_argument
 def command(folder: Path) -> int:
-    print(f"Give students {release(Course.open(folder))}")
+    """It is refused, and the last one kept, if it would hold an answer or earn a point."""
+    course = Course.open(folder)
+    rubric = release(course)
+    written = (one for one in rubric.graded.values() if one.kind == "markdown" and one.stub)
+    listing(
+        "Questions left out, as they are worth 0", (one.name for one in written if not one.points)
+    )
+    listing("Your own files in it", rubric.for_students)
+    print(f"Give students {course.archive}")
     return 0

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import BasePlugin
 from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import URL
 from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
@@ -69,14 +70,20 @@ class Course:
     def release(self) -> Path:
         return self.root / "release" / ASSIGNMENT
 
+    @property
+    def archive(self) -> Path:
+        """The release as one file, which is what students are given."""
+        return self.root / f"{ASSIGNMENT}.zip"
+
     def folder(self, step: str, student: str) -> Path:
         """Return a student's folder under submitted, autograded or feedback."""
         return self.root / step / student / ASSIGNMENT
 
     def submitters(self) -> list[str]:
-        """Return the id of everyone with a folder in submitted/ that has anything in it."""
-        folders = (path for path in self.root.glob("submitted/*") if path.is_dir())
-        return sorted(f.name for f in folders if not f.name.startswith(".") and any(f.iterdir()))
+        """Return the id of everyone who has more in submitted/ than other assignments' folders."""
+        others = {path.name for path in self.source.parent.glob("*/")} - {ASSIGNMENT}
+        folders = (path for path in self.root.glob("submitted/[!.]*") if path.is_dir())
+        return sorted(folder.name for folder in folders if set(os.listdir(folder)) - others)
 
     def submission(self, student: str) -> Path:
         """Return the student's work, which someone may have put one folder too high."""
@@ -123,6 +130,14 @@ class Course:
             lock.release()
 
 
+def gradebook_url(root: str) -> str:
+    """nbgrader pastes the path into a URL, where a ? ends it and a % begins an escape."""
+    path = Path(root, "gradebook.db").absolute()
+    if not set("?%") & set(str(path)):
+        return f"sqlite:///{path}"
+    return URL.create("sqlite", database=path.as_uri(), query={"uri": "true"}).render_as_string()
+
+
 def _configuration(root: Path) -> tuple[Config, Policy, CourseDirectory, BasePlugin]:
     try:
         config = PyFileConfigLoader(CONFIG, str(root)).load_config()
@@ -138,6 +153,12 @@ def _configuration(root: Path) -> tuple[Config, Policy, CourseDirectory, BasePlu
         where = f", line {lines[-1]}" if lines else ""
         raise GraderError(f"{root / CONFIG}{where}: {error}\nCorrect it, and try again.") from error
     directory.root = str(root)
+    stray = Path(str(root).partition("?")[0])
+    if stray.is_file() and not (root / "gradebook.db").exists() and (root / "release").exists():
+        raise GraderError(
+            f"Because of the ? in its path, this course's gradebook was kept in {stray}.\n"
+            f"Move that file to {root / 'gradebook.db'}, and try again."
+        )
     for step in ("source", "release", "submitted", "autograded", "feedback"):
         path = directory.format_path(getattr(directory, f"{step}_directory"), "id", ASSIGNMENT)
         if Path(path) != root / step / "id" / ASSIGNMENT:

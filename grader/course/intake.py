@@ -70,7 +70,8 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
     supplied = {path: handed_out[path] for path in handed_out.keys() - stubs.keys()}
     try:
         found, unreadable = notebooks.find(saved, outlines)
-        own = sorting.sort(files, rubric.modules, stubs, supplied)
+        kept = {path: one for path, one in files.items() if not rubric.is_supplied(path, one)}
+        own = sorting.sort(kept, rubric.modules, stubs, supplied)
     except Ambiguous as error:
         raise GraderError(f"{error} {CHOOSE}") from error
     if not (own.modules or found or unreadable):

@@ -19,24 +19,47 @@ class OwnTests:
         self._valued: set[str] | None = None
 
     def prove(self, sandbox: Sandbox) -> set[str]:
-        """Refuse a test that the solution fails. Return those that end in a truth or a number."""
-        edition, files = (
-            self._rubric.edition,
-            self._rubric.worker_files(self._rubric.catalogue.solutions),
-        )
+        """Refuse a test that the solution fails, or that the untouched handout passes.
+
+        Return the tests that end in a truth or a number.
+        """
         if self._valued is None:
-            valued = set()
-            for name, outline in edition.assignment.outlines.items():
-                answered = solved(edition.released[name], edition.source[name]).cells
-                steps = self._steps(name, notebooks.read(name, answered, outline))
-                replies = cells.replies(sandbox, files, steps)
-                shown = [replace(step, hidden=False) for step in steps]
-                for test, result in cells.results(shown, replies, set()).items():
-                    if not result.passed:
-                        raise _refusal(test, result)
-                valued |= cells.valued(steps, replies)
+            solved, valued, free = self._try(sandbox)
+            for test, result in solved.items():
+                if not result.passed:
+                    raise _refusal(test, result)
+            if free:
+                raise GraderError(f"{free[0]}\nNobody was graded. Correct it in source/.")
             self._valued = valued
         return self._valued
+
+    def passed_untouched(self, sandbox: Sandbox) -> list[str]:
+        """Describe each test that gives points for no work."""
+        return self._try(sandbox)[2]
+
+    def _try(self, sandbox: Sandbox) -> tuple[dict[str, Result], set[str], list[str]]:
+        rubric, edition = self._rubric, self._rubric.edition
+        results: dict[str, Result] = {}
+        valued, free = set(), []
+        for name, outline in edition.assignment.outlines.items():
+            answered = solved(edition.released[name], edition.source[name]).cells
+            steps = self._steps(name, notebooks.read(name, answered, outline))
+            if not steps:
+                continue
+            replies = cells.replies(sandbox, rubric.worker_files(rubric.catalogue.solutions), steps)
+            shown = [replace(step, hidden=False) for step in steps]
+            results |= cells.results(shown, replies, set())
+            valued |= cells.valued(steps, replies)
+            stubs = {path: rubric.handed_out[path] for path in edition.stubs}
+            untouched = cells.run(
+                sandbox, rubric.worker_files(stubs), self._steps(name, None), valued
+            )
+            free += [
+                f"The untouched handout earns points from the test cell {test!r} in {name}.ipynb."
+                for test, result in untouched.items()
+                if results[test].passed and result.score(rubric.graded[test].points or 0)
+            ]
+        return results, valued, free
 
     def run(self, sandbox: Sandbox, submission: Submission) -> dict[str, Result]:
         valued, files = self.prove(sandbox), self._rubric.worker_files(submission.files)

@@ -1,79 +1,91 @@
-"""Our steps in nbgrader's own commands, which so share `grader`'s judge and recorder."""
+"""Our part in nbgrader's own commands, which so share `grader`'s guards, judge and recorder."""
 
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbformat import NotebookNode
-from nbgrader import api, preprocessors
+from nbconvert.exporters import NotebookExporter
+from nbgrader import api
+from nbgrader.converters import Autograde, BaseConverter, GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import CsvExportPlugin
+from nbgrader.preprocessors import SaveCells
 from traitlets.config import Config
 
-from cs231n.checks import assignment
 from grader import ASSIGNMENT
 from grader.errors import GraderError
-from grader.handout import files, notebooks
+from grader.handout.files import DATA_SET
 
 from . import gradebook
-from .cells import SaveCellsAnyTime
-from .folder import Course
-from .grading import grade_one
-from .rubric import DATA_SET, Rubric
+from .folder import CONFIG, Course, gradebook_url
+from .grading import Grading, Options
+from .release import release
+from .rubric import Rubric
 from .standings import compute_grades
 
 
 def connect(config: Config) -> None:
-    """Put our steps into a course's configuration."""
-    config.GenerateAssignment.preprocessors = [
-        *notebooks.FOR_GRADING,
-        SaveCellsAnyTime,
-        *notebooks.FOR_STUDENTS,
-        DescribeAssignment,
-    ]
-    config.Autograde.sanitize_preprocessors = [Grade]
-    config.Autograde.autograde_preprocessors = []
-    # nbgrader would first copy every submitted file, following links. We read them ourselves.
-    config.AutogradeApp.CourseDirectory.ignore = ["*"]
-    # Hidden files stay behind too: a .git folder in the source holds the model answers.
+    """Put our part into a course's configuration."""
+    config.GenerateAssignment.exporter_class = config.Autograde.exporter_class = TakeOver
+    # Hidden files stay behind: a .git folder in the source holds the model answers.
     config.CourseDirectory.ignore = [*CourseDirectory().ignore, DATA_SET, ".*"]
+    if "root" in config.CourseDirectory:
+        config.CourseDirectory.setdefault("db_url", gradebook_url(config.CourseDirectory.root))
     config.ExportApp.plugin_class = Export
-    config.Execute.timeout = 600  # `nbgrader validate` runs the whole search
+    config.Validator.Execute.timeout = 600  # `nbgrader validate` runs the whole search
 
 
-def _course(step: Any, resources: Any = None) -> Course:
-    if resources and resources["nbgrader"]["assignment"] != ASSIGNMENT:
-        raise GraderError(
-            f"This course holds {ASSIGNMENT} alone. Give others a course of their own."
-        )
+def _course(step: Any) -> Course:
     return Course.open(Path(step.config.CourseDirectory.root))
 
 
-class DescribeAssignment(preprocessors.NbGraderPreprocessor):
-    """Tell the handout's `check` which cells and points the course has now."""
+class TakeOver(NotebookExporter):
+    """Do our assignment's share of a converter's work, and leave any other to nbgrader.
 
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        course = _course(self, resources)
-        rubric = Rubric.of(course)
-        rubric.refuse_solved_modules()
-        files.write(course.release, {assignment.FILE: rubric.edition.assignment.dumps()})
-        return nb, resources
-
-
-class Grade(preprocessors.NbGraderPreprocessor):
-    """Grade the whole submission, and hand back this notebook as graded.
-
-    That replaces the student's folder in autograded/, and with it anything nbgrader copied there.
+    A converter makes its exporter once it has listed the work. Every other hook comes too late:
+    after the last release has been deleted, or a submission's links have been followed.
     """
 
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        course, names = _course(self, resources), resources["nbgrader"]
-        with course.locked(), gradebook.opened(course) as book:
-            rubric = Rubric.of(course)
-            record = grade_one(course, rubric, book, names["student"])
-            compute_grades(course, rubric, book, only=record.student)
-        graded = course.folder("autograded", record.student) / f"{names['notebook']}.ipynb"
-        return nbformat.read(graded, 4), resources
+    def __init__(self, parent: BaseConverter, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        if not (ours := [one for one in parent.assignments if Path(one).name == ASSIGNMENT]):
+            return
+        for folder in ours:
+            del parent.assignments[folder]
+        try:
+            if isinstance(parent, Autograde):
+                _autograde(parent, [Path(folder).parent.name for folder in ours])
+            else:
+                _generate(parent)
+        except (GraderError, OSError) as error:
+            parent.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+
+
+def _generate(converter: GenerateAssignment) -> None:
+    course = _course(converter)
+    for step in (one.__name__ for one in converter.preprocessors if one is not SaveCells):
+        if converter.config.get(step, {}) != course.config.get(step, {}):
+            raise GraderError(
+                f"Grading would not see these options for {step}. Put them in {CONFIG}."
+            )
+    if course.release.exists() and not converter.force:
+        converter.log.info("Skipping existing assignment: %s", course.release)
+    else:
+        release(course)
+        converter.log.info("Wrote %s and %s", course.release, course.archive)
+
+
+def _autograde(converter: Autograde, students: list[str]) -> None:
+    course, left_out = _course(converter), converter.coursedir.student_id_exclude.split(",")
+    students = sorted(set(students) - set(left_out))
+    with course.locked(), gradebook.opened(course) as book:
+        rubric = Rubric.of(course)
+        records = list(Grading(course, rubric, book, students, Options(force=converter.force)))
+        compute_grades(course, rubric, book)
+    for record in records:
+        converter.log.info("Graded %s. %s", record.student, " ".join(record.notes))
+    if failed := [f"{record.student}: {record.failure}" for record in records if record.failure]:
+        raise GraderError("\n".join(failed))
 
 
 class Export(CsvExportPlugin):

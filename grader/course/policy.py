@@ -16,6 +16,8 @@ from grader.sandbox import Limits
 class Policy(Configurable):
     """nbgrader_config.py, as `grader init` writes it, explains each setting."""
 
+    course_name = Unicode(config=True)
+    hand_in = Unicode(config=True)
     points = Dict(Float(min=0), config=True)
     accuracy_scale = List(Float(min=0, max=1), [*ACCURACY_SCALE], minlen=2, maxlen=2, config=True)
     due_date = Unicode(config=True)

@@ -28,7 +28,7 @@ def notebook_repairs(name: str, notebook: Notebook | None, outline: Outline) -> 
         cells = [
             one for one in notebook.cells if one.slot == at and (_labelled(one) or not one.added)
         ]
-        for how in _damage(slot, cells) if slot.name else ():
+        for how in _damage(slot, cells) if slot.name and slot.points != 0 else ():
             damaged.setdefault(how, []).append(slot.name)
     for how, names in damaged.items():
         yield f"Cells of {name}.ipynb were {how}, and were repaired: {some(names)}."

@@ -1,57 +1,82 @@
 """What a course grades against: its source notebooks and files, under its policy."""
 
 import hashlib
-import io
 import json
 from dataclasses import dataclass
-from functools import cached_property, partial
+from fnmatch import fnmatch
+from functools import cached_property
 from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
+from nbgrader.preprocessors import IncludeHeaderFooter
 
 from cs231n.checks.notebooks import Slot
 from grader import ASSIGNMENT
 from grader.errors import GraderError
 from grader.handout import files
 from grader.handout.files import Edition
-from grader.handout.stubs import FOLDER, REGION
+from grader.handout.stubs import FOLDER
 from grader.judging.cells import is_own_test
 from grader.tasks.catalogue import Catalogue
-from grader.unpack import read_entries
-from grader.unpack.entries import Entry
-from grader.unpack.names import ARCHIVE
 
+from . import source
 from .folder import CONFIG, Course
 from .policy import Policy
-
-DATA_SET = "cifar-10-*"  # lands in source/ if someone runs a notebook there
 
 
 @dataclass(frozen=True)
 class Rubric:
     edition: Edition
-    handed_out: dict[str, bytes]  # the source folder's files, less the notebooks
+    own: dict[str, bytes]  # the files that the instructor added to source/, or changed there
+    written: frozenset[str]  # the fingerprints of our own files, in every version handed out
     editable: list[str]  # the paths at which the student's version is the one graded
+    withheld: list[str]  # patterns for the files and folders that nbgrader does not release
     policy: Policy
 
     @classmethod
     def of(cls, course: Course) -> "Rubric":
-        found = files.read(course.source, skip=DATA_SET)
+        found = files.read(course.source, skip=files.DATA_SET)
         names = [name for name in found if name.endswith(".ipynb") and "/" not in name]
         if not names:
             raise GraderError(f"There is no notebook in {course.source}. Put the assignment back.")
         catalogue = Catalogue.of(course.root)
         try:
-            source = {name[:-6]: nbformat.reads(found.pop(name).decode(), 4) for name in names}
-            edition = Edition.of(source, course.config, catalogue)
+            notebooks = {name[:-6]: _notebook(course, found.pop(name)) for name in names}
+            edition = Edition.of(notebooks, course.config, catalogue)
         except Exception as error:  # nbformat and nbgrader raise many kinds at a faulty notebook
             raise GraderError(
                 f"A notebook in {course.source} is not valid: {error}\nCorrect it, and try again."
             ) from error
-        own = course.config.get("Autograde", {}).get("exclude_overwriting", {}).get(ASSIGNMENT, [])
-        rubric = cls(edition, found, [*catalogue.stubs, *own], course.policy)
+        written = source.written(course.source, edition.around_notebooks())
+        own = {
+            path: one for path, one in found.items() if source.fingerprint(path, one) not in written
+        }
+        theirs = course.config.get("Autograde", {}).get("exclude_overwriting", {})
+        editable = [*edition.stubs, *theirs.get(ASSIGNMENT, [])]
+        withheld = [*course.nbgrader.ignore, "*.ipynb"]
+        rubric = cls(edition, own, written, editable, withheld, course.policy)
         rubric._validate(course)
         return rubric
+
+    @cached_property
+    def handed_out(self) -> dict[str, bytes]:
+        """The files around the notebooks: our current ones, and the instructor's."""
+        return self.edition.around_notebooks() | self.own
+
+    @cached_property
+    def for_students(self) -> dict[str, bytes]:
+        """Those of the instructor's files that go into the handout."""
+        return {
+            path: content
+            for path, content in self.own.items()
+            if not any(fnmatch(part, one) for part in path.split("/") for one in self.withheld)
+        }
+
+    def is_supplied(self, path: str, content: bytes) -> bool:
+        """Whether a submitted file is a supplied module, unedited, of this or an older handout."""
+        place = "cs231n/" + path.rpartition("cs231n/")[2]
+        return place not in self.editable and source.fingerprint(place, content) in self.written
 
     @property
     def catalogue(self) -> Catalogue:
@@ -96,8 +121,8 @@ class Rubric:
     def extras(self) -> dict[str, bytes]:
         """The files that the instructor added, which their own cells may need."""
         ours = self.edition.around_notebooks()
-        added = {path for path in self.handed_out.keys() - ours if not path.endswith(".ipynb")}
-        return {path: self.handed_out[path] for path in sorted(added)}
+        added = {path for path in self.own.keys() - ours if not path.endswith(".ipynb")}
+        return {path: self.own[path] for path in sorted(added)}
 
     def worker_files(self, modules: dict[str, bytes]) -> dict[str, bytes]:
         return self.catalogue.stubs | self.extras | modules
@@ -112,25 +137,6 @@ class Rubric:
         points = [(name, slot.points) for name, slot in self.graded.items()]
         rules = self.policy.accuracy_scale, self.policy.limits, self.policy.all_cells
         return digest(code, points, rules, self.editable, self.extras)
-
-    def refuse_solved_modules(self) -> None:
-        """nbgrader clears solutions from notebooks alone, and releases the rest as it is."""
-        tasks = set(self.modules) & set(self.catalogue.task_modules.values())
-        for path, content in self.handed_out.items():
-            text = content.decode(errors="replace")
-            regions = [found["code"] for found in REGION.finditer(text)] + [text] * (path in tasks)
-            solved = any("NotImplementedError" not in region for region in regions)
-            marked = "BEGIN SOLUTION" in text and not path.endswith(".ipynb")
-            if ARCHIVE.search(path) and _holds_code(path, content):
-                raise GraderError(
-                    f"source/{ASSIGNMENT}/{path} holds notebooks or modules, which may be solved, "
-                    "and students would get them.\nUnpack it or move it away."
-                )
-            if solved or marked:
-                raise GraderError(
-                    f"source/{ASSIGNMENT}/{path} holds a solution, which students would get.\n"
-                    "Unsolve it or move it away. For a solved copy, run: grader solution DIR"
-                )
 
     def _validate(self, course: Course) -> None:
         if empty := [name for name, nb in self.edition.source.items() if not nb.cells]:
@@ -153,9 +159,17 @@ class Rubric:
             )
 
 
-def _holds_code(name: str, archive: bytes) -> bool:
-    entry = Entry(f"source/{ASSIGNMENT}/{name}", len(archive), partial(io.BytesIO, archive))
-    return bool(read_entries([entry]).code)
+def _notebook(course: Course, content: bytes) -> NotebookNode:
+    """Read a source notebook, and add the course's header and footer, if it has them."""
+    step = IncludeHeaderFooter(config=course.config)
+    step.header, step.footer = (
+        one and str(course.root / one) for one in (step.header, step.footer)
+    )
+    notebook, _ = step(nbformat.reads(content.decode("utf-8-sig"), 4), {})
+    for at, cell in enumerate(notebook.cells):
+        if notebook.nbformat_minor >= 5:  # which needs ids that an older header's cells lack
+            cell.setdefault("id", f"cell-{at}")
+    return notebook
 
 
 def digest(*parts: Any) -> str:

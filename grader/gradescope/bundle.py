@@ -9,6 +9,7 @@ from pathlib import Path
 from grader import ASSIGNMENT
 from grader.course.folder import CONFIG, IDENTITY, Course
 from grader.course.rubric import Rubric
+from grader.course.source import WRITTEN
 from grader.errors import GraderError
 from grader.handout import files
 
@@ -40,11 +41,12 @@ def write(course: Course, rubric: Rubric, target: Path) -> None:
 def contents(course: Course, rubric: Rubric) -> dict[str, bytes]:
     """Each part is named here, so that nothing of the students' comes along."""
     # As handed out, because in a checkout someone may have solved the stubs.
-    handout = rubric.edition.around_notebooks()
+    handout = rubric.edition.around_notebooks() | rubric.catalogue.stubs
     student_package = {path: handout[path] for path in handout if path.startswith("cs231n/")}
-    source = files.read(course.source)
-    source = {path: source[path] for path in source if not path.startswith("datasets/cifar-10")}
+    source = rubric.own | files.as_files(rubric.edition.source)
+    source[WRITTEN] = "\n".join(sorted(rubric.written)).encode()
     config = (course.root / CONFIG).read_bytes() + b'\nc.Policy.data = "datasets"\n'
+    config += b"c.IncludeHeaderFooter.enabled = False\n"  # these notebooks have theirs already
     needs = [line for line in metadata.requires("cs231n-grader") or () if "extra ==" not in line]
     return {
         **{name: (HERE / name).read_bytes().replace(b"\r\n", b"\n") for name in SCRIPTS},
@@ -52,11 +54,7 @@ def contents(course: Course, rubric: Rubric) -> dict[str, bytes]:
         "unfinished.json": json.dumps(results.not_graded(results.UNFINISHED)).encode(),
         f"course/{CONFIG}": config,
         f"course/{IDENTITY}": (course.root / IDENTITY).read_bytes(),
-        **_under(f"course/source/{ASSIGNMENT}", source),
-        **_under("packages/grader", files.read(HERE.parent)),
-        **_under("packages", student_package),
+        **files.under(f"course/source/{ASSIGNMENT}", source),
+        **files.under("packages/grader", files.read(HERE.parent)),
+        **files.under("packages", student_package),
     }
-
-
-def _under(folder: str, found: dict[str, bytes]) -> dict[str, bytes]:
-    return {f"{folder}/{path}": content for path, content in found.items()}

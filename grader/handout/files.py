@@ -1,10 +1,13 @@
 """A handout's files, by their paths in it."""
 
+import ast
+import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 
 import nbformat
@@ -24,6 +27,8 @@ from . import masters, notebooks
 from .stubs import FOLDER, LESSONS
 
 PACKAGE = Path(cs231n.__file__).parent
+DATA_SET = "cifar-10-*"  # lands in source/ if someone runs a notebook there
+MAGIC = re.compile(r"^(\s*)[%!](?![= ]).*", re.MULTILINE)  # a line for IPython
 
 
 @dataclass(frozen=True)
@@ -50,47 +55,89 @@ class Edition:
         outlines = {name: notebooks.outline(released[name], whole[name]) for name in order}
         scale = tuple(config.get("Policy", {}).get("accuracy_scale", ACCURACY_SCALE))
         fixed = sorted(path for path in supplied() if path.endswith(".py"))
-        described = Assignment(outlines, scale, fixed)
+        described = Assignment(outlines, scale, fixed, _notice(config))
         return cls({name: source[name] for name in order}, whole, released, described, catalogue)
 
     @classmethod
     def from_masters(cls, assigned: Collection[str] = ()) -> "Edition":
         """Use the given notebooks, or all of them."""
-        assigned = assigned or masters.names()
-        if unknown := sorted(set(assigned) - set(masters.names())):
-            known = ", ".join(masters.names())
-            raise GraderError(f"There is no notebook {unknown[0]!r}. Choose from: {known}.")
-        return cls.of(
-            {name: masters.source_notebook(name, assigned) for name in assigned},
-            Config(),
-            Catalogue.of(),
-        )
+        source = masters.source_notebooks(assigned or masters.names())
+        return cls.of(source, Config(), Catalogue.of())
+
+    @cached_property
+    def stubs(self) -> dict[str, bytes]:
+        """The modules that the checks judge or the notebooks import, and those that they import."""
+        every = self.catalogue.stubs
+        cells = (cell for nb in self.source.values() for cell in nb.cells)
+        names = {"__init__"}.union(*(_imports(c.source) for c in cells if c.cell_type == "code"))
+        judged = self.assignment.points.keys() & self.catalogue.exercises.keys()
+        names |= {Path(self.catalogue.path_of(exercise)).stem for exercise in judged}
+        needed: list[str] = []
+        while more := [path for path in every if Path(path).stem in names and path not in needed]:
+            needed += more
+            names = names.union(*(_imports(self.catalogue.solutions[p].decode()) for p in more))
+        return {path: every[path] for path in sorted(needed)}
+
+    @cached_property
+    def for_students(self) -> dict[str, NotebookNode]:
+        """Grading still knows a dropped question, since earlier handouts have it."""
+        return {name: notebooks.without_dropped_questions(nb) for name, nb in self.released.items()}
 
     def around_notebooks(self) -> dict[str, bytes]:
-        """Return all of the handout but its notebooks."""
-        files = supplied() | self.catalogue.stubs | {assignment.FILE: self.assignment.dumps()}
-        files[originals.FILE] = originals.Originals.among(self.catalogue.stubs, supplied()).dumps()
+        """Return our own files of a handout, but for its notebooks."""
+        outlines = {
+            name: notebooks.outline(self.for_students[name], self.for_grading[name])
+            for name in self.source
+        }
+        described = replace(self.assignment, outlines=outlines)
+        files = supplied() | self.stubs | {assignment.FILE: described.dumps()}
         titles = (
             f"- `{name}.ipynb`: {outline[0].opening.lstrip('# ')}"
             for name, outline in self.assignment.outlines.items()
         )
         readme = files["README.md"].decode()
         readme = readme.format(first=next(iter(self.source)), notebooks="\n".join(titles))
-        return files | {"README.md": sealed(readme).encode()}
+        return files | {"README.md": readme.encode()}
 
-    def handout(self) -> dict[str, bytes]:
-        return self.around_notebooks() | as_files(self.released)
+    def handout(self, own: Mapping[str, bytes] = {}) -> dict[str, bytes]:
+        """Return what students get, with the instructor's `own` files in place of ours."""
+        files = {**self.around_notebooks(), **own}
+        title, _, rest = files["README.md"].decode("utf-8-sig", "replace").partition("\n")
+        notice = "".join(f"\n{line}\n" for line in self.assignment.notice)
+        files["README.md"] = sealed(f"{title}\n{notice}{rest}").encode()
+        stubs = {path: files[path] for path in self.stubs}
+        others = {path: files[path] for path in files if path not in stubs}
+        files[originals.FILE] = originals.Originals.among(stubs, others).dumps()
+        return files | as_files(self.for_students)
 
-    def solution(self) -> dict[str, bytes]:
+    def solution(self, own: Mapping[str, bytes] = {}) -> dict[str, bytes]:
+        modules = {path: self.catalogue.solutions[path] for path in self.stubs}
         solved = {
-            name: notebooks.solved(self.released[name], self.source[name]) for name in self.source
+            name: notebooks.solved(self.for_students[name], self.source[name])
+            for name in self.source
         }
-        return self.around_notebooks() | self.catalogue.solutions | as_files(solved)
+        return self.handout(own) | modules | as_files(solved)
+
+
+def _notice(config: Config) -> list[str]:
+    labels = {"course_name": "Course", "due_date": "Due", "hand_in": "How to hand in"}
+    policy = config.get("Policy", {})
+    return [f"{label}: {policy[key]}" for key, label in labels.items() if policy.get(key)]
+
+
+def _imports(code: str) -> set[str]:
+    """Return every name in the code's imports: "from a.b import c" gives a, b and c."""
+    names = []
+    with suppress(SyntaxError):  # such as a cell in another language
+        for node in ast.walk(ast.parse(MAGIC.sub(r"\1pass", code))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names += [getattr(node, "module", None) or "", *(one.name for one in node.names)]
+    return {part for name in names for part in name.split(".")}
 
 
 def supplied() -> dict[str, bytes]:
     """Return the files that are the same in every handout."""
-    package = {f"cs231n/{path}": content for path, content in read(PACKAGE).items()}
+    package = under("cs231n", read(PACKAGE))
     # The classifiers are left out because, in a checkout, someone may have solved them.
     kept = {
         path: content
@@ -102,6 +149,10 @@ def supplied() -> dict[str, bytes]:
 
 def as_files(by_name: Mapping[str, NotebookNode]) -> dict[str, bytes]:
     return {f"{name}.ipynb": f"{nbformat.writes(nb)}\n".encode() for name, nb in by_name.items()}
+
+
+def under(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"{folder}/{path}": content for path, content in files.items()}
 
 
 def read(folder: Path, skip: str = "") -> dict[str, bytes]:

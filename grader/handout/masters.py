@@ -2,17 +2,23 @@
 
 test="name" points=15      a test cell
 answer="name" [points=5]   an answer cell; one with points is marked by a person
-given="softmax"            a cell kept only if that notebook is assigned too
-unless="softmax"           a cell kept only if it is not; with several names, if none of them is
+given="softmax svm"        a cell kept only if all of those notebooks are assigned too
+unless="softmax svm"       a cell kept only if none of them is
+
+In the front matter, `lesson: 3` places the notebook among the others, and `needs: [softmax]` has
+those assigned whenever it is.
 """
 
+import copy
 import hashlib
 import re
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
-import jupytext
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
+
+from grader.errors import GraderError
 
 from .stubs import LESSONS
 
@@ -23,17 +29,39 @@ def names() -> list[str]:
     return sorted(path.stem for path in (LESSONS / "notebooks").glob("*.md"))
 
 
-def source_notebook(name: str, assigned: Collection[str]) -> NotebookNode:
-    """Return the notebook as nbgrader's `source/` holds it, model answers included."""
-    notebook = jupytext.read(LESSONS / "notebooks" / f"{name}.md")
-    notebook.metadata.pop("jupytext", None)
+@cache
+def _master(name: str) -> NotebookNode:
+    import jupytext  # slow to import, and a course that has been made never needs it
+
+    if name not in names():
+        raise GraderError(f"There is no notebook {name!r}. Choose from: {', '.join(names())}.")
+    return jupytext.read(LESSONS / "notebooks" / f"{name}.md")
+
+
+def source_notebooks(chosen: Collection[str]) -> dict[str, NotebookNode]:
+    """Return the notebooks, and those that they need, as nbgrader's `source/` holds them."""
+    assigned = list(dict.fromkeys(chosen))
+    for name in assigned:  # the list grows meanwhile
+        assigned += [one for one in _master(name).metadata.get("needs", []) if one not in assigned]
+    assigned.sort(key=lambda name: (_master(name).metadata.lesson, name))
+    return {name: _source_notebook(name, assigned) for name in assigned}
+
+
+def _source_notebook(name: str, assigned: list[str]) -> NotebookNode:
+    notebook = copy.deepcopy(_master(name))
+    for key in ("jupytext", "needs"):
+        notebook.metadata.pop(key, None)
     notebook.metadata["language_info"] = {"name": "python"}
     notebook.cells = [
         cell
         for cell in notebook.cells
-        if cell.metadata.pop("given", name) in assigned
-        and set(cell.metadata.pop("unless", "").split()).isdisjoint(assigned)
+        if set(assigned).issuperset(cell.metadata.get("given", "").split())
+        and set(assigned).isdisjoint(cell.metadata.get("unless", "").split())
     ]
+    if later := assigned[assigned.index(name) + 1 :]:
+        title = _master(later[0]).cells[0].source.partition("\n")[0].lstrip("# ")
+        link = f"[{later[0]}.ipynb]({later[0]}.ipynb)"
+        notebook.cells.append(v4.new_markdown_cell(f"**Next:** {link}, *{title}*"))
     taken: set[str] = set()
     for cell in notebook.cells:
         _expand(cell)

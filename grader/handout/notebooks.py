@@ -12,8 +12,9 @@ from traitlets.config import Config
 
 from cs231n.checks.notebooks import Slot, checksum, opening
 
+from . import headings
+
 CHECK = re.compile(r"""check\(\s*["'](\w+)["']\s*\)""")
-HEADING_POINTS = re.compile(r"\([\d.]+ points?\)")
 DELIMITER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
@@ -21,16 +22,27 @@ class SetPoints(preprocessors.NbGraderPreprocessor):
     """Apply the course's points, and show each cell's in the heading of its task."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        chosen, heading = self.config.get("Policy", {}).get("points", {}), None
-        for cell in nb.cells:
+        chosen, found = self.config.get("Policy", {}).get("points", {}), headings.find(nb)
+        for at, cell in enumerate(nb.cells):
             if utils.is_grade(cell) or utils.is_task(cell):
                 meta = cell.metadata.nbgrader
                 meta.points = chosen.get(meta.grade_id, meta.points)
-                if heading:
-                    shown = f"({meta.points:g} point{'s' * (meta.points != 1)})"
-                    heading.source, heading = HEADING_POINTS.sub(shown, heading.source, 1), None
-            elif cell.cell_type == "markdown" and HEADING_POINTS.search(cell.source):
-                heading = cell
+                if heading := found.get(at):
+                    nb.cells[heading.cell].source = heading.showing(meta.points)
+        return nb, resources
+
+
+class RefuseAutotests(preprocessors.InstantiateTests):
+    """Left as they are, nbgrader's AUTOTEST lines are comments, which every answer passes."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        directive = rf"^\s*#.*{re.escape(self.autotest_delimiter)}.*"
+        for cell in nb.cells:
+            if cell.cell_type == "code" and (line := re.search(directive, cell.source, re.M)):
+                raise ValueError(
+                    f"{line[0].strip()!r} needs nbgrader's InstantiateTests, which this assignment "
+                    "does not support. Write the test out with `assert`."
+                )
         return nb, resources
 
 
@@ -70,6 +82,7 @@ class Seal(preprocessors.NbGraderPreprocessor):
 
 # nbgrader records a notebook in the gradebook between these two runs of steps.
 FOR_GRADING = (
+    RefuseAutotests,
     SetPoints,
     preprocessors.LockCells,
     ClearAnswers,
@@ -89,25 +102,54 @@ FOR_STUDENTS = (
 def apply(steps: Iterable[type], notebook: NotebookNode, config: Config) -> NotebookNode:
     notebook = copy.deepcopy(notebook)
     for step in steps:
-        notebook, _ = step(config=config).preprocess(notebook, {})
+        notebook, _ = step(config=config)(notebook, {})
     return notebook
+
+
+def without_dropped_questions(notebook: NotebookNode) -> NotebookNode:
+    """Cut each written question that is worth 0 points, from its heading to its answer."""
+    notebook = copy.deepcopy(notebook)
+    found, dropped = headings.find(notebook), set()
+    for at, cell in enumerate(notebook.cells):
+        written = cell.cell_type == "markdown" and utils.is_solution(cell) and utils.is_grade(cell)
+        if not written or cell.metadata.nbgrader.points:
+            continue
+        first = found[at].cell if at in found else max(at - 1, 0)
+        if at in found and (before := found[at].text_before.strip()):
+            notebook.cells[first].source = before
+            notebook.cells[first].metadata["seal"] = checksum(before)
+            first += 1
+        dropped |= {at, *(one for one in range(first, at) if _is_prose(notebook.cells[one]))}
+    notebook.cells = [cell for at, cell in enumerate(notebook.cells) if at not in dropped]
+    return notebook
+
+
+def _is_prose(cell: NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and not (utils.is_solution(cell) or utils.is_task(cell))
 
 
 def solved(released: NotebookNode, source: NotebookNode) -> NotebookNode:
     """Return the students' notebook with the model answers written in."""
     notebook = copy.deepcopy(released)
-    for cell, original in zip(notebook.cells, source.cells, strict=True):
-        if utils.is_solution(cell):
-            cell.source = DELIMITER.sub("", original.source).strip()
+    answers = _by_name(source)
+    for cell in filter(utils.is_solution, notebook.cells):
+        cell.source = DELIMITER.sub("", answers[cell.metadata.nbgrader.grade_id]).strip()
     return notebook
+
+
+def _by_name(notebook: NotebookNode) -> dict[str, str]:
+    """Return the text of each of nbgrader's cells."""
+    return {
+        cell.metadata.get("nbgrader", {}).get("grade_id"): cell.source for cell in notebook.cells
+    }
 
 
 def outline(released: NotebookNode, for_grading: NotebookNode) -> list[Slot]:
     """Describe each cell of the students' notebook, so that it can be known again."""
-    slots = []
-    for at, (cell, whole) in enumerate(zip(released.cells, for_grading.cells, strict=True)):
+    slots, with_hidden_tests = [], _by_name(for_grading)
+    for at, cell in enumerate(released.cells):
         meta: Mapping[str, Any] = cell.metadata.get("nbgrader", {})
-        code = re.sub(r"#.*", "", whole.source).strip()
+        code = re.sub(r"#.*", "", with_hidden_tests.get(meta.get("grade_id", ""), "")).strip()
         check = (
             CHECK.fullmatch(code) if utils.is_grade(cell) and not utils.is_solution(cell) else None
         )

@@ -109,8 +109,10 @@ def replies(sandbox: Sandbox, files: Mapping[str, bytes], cells: list[Step]) -> 
 
 
 def valued(cells: list[Step], given: dict[int, Any]) -> set[str]:
-    tests = ((step.test, given[at]) for at, step in enumerate(cells) if step.test)
-    return {test.name for test, reply in tests if reply["value"] is not None}
+    tests = ((step.test, given.get(at)) for at, step in enumerate(cells) if step.test)
+    return {
+        test.name for test, reply in tests if isinstance(reply, dict) and reply["value"] is not None
+    }
 
 
 def results(cells: list[Step], given: dict[int, Any], valued: set[str]) -> dict[str, Result]:

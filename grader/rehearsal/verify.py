@@ -1,9 +1,7 @@
 """Prove the assignment. Each proof yields what is wrong, and nothing if it holds."""
 
-import html
 import logging
 import os
-import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -12,7 +10,6 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbgrader.converters import GenerateFeedback
-from nbgrader.utils import is_solution
 
 from cs231n.checks.judge import catalogue, public_cases
 from grader import ASSIGNMENT
@@ -23,7 +20,9 @@ from grader.course.rubric import Rubric
 from grader.course.standings import compute_grades
 from grader.exercises import cases_from
 from grader.handout import files
-from grader.handout.stubs import REGION, solutions, stubs, task_modules
+from grader.handout import leaks as search
+from grader.handout.leaks import Secret
+from grader.handout.stubs import stubs, task_modules
 from grader.judging import pool
 from grader.judging.runner import PRELOAD
 from grader.judging.verdicts import judge_on
@@ -116,28 +115,13 @@ def nothing_leaks(course: Course) -> Iterator[str]:
             yield from leaks(files.read(course.folder(step, student)), hidden, f"nbgrader's {step}")
 
 
-def secrets_of(course: Course) -> set[str]:
-    """Return the seed, a secret case's number, and each telling line of a solution or answer."""
-    edition = Rubric.of(course).edition
-    texts = [
-        found["code"] for code in solutions().values() for found in REGION.finditer(code.decode())
-    ]
-    for name, source in edition.source.items():
-        for cell, stub in zip(source.cells, edition.released[name].cells, strict=True):
-            if is_solution(cell):
-                texts += set(cell.source.splitlines()) - set(stub.source.splitlines())
-    lines = {line.strip() for text in texts for line in text.splitlines()}
-    # A short line, or the head of a loop, is in anyone's code.
-    telling = {line for line in lines if len(line) >= 20 and not line.endswith(":")}
+def secrets_of(course: Course) -> list[Secret]:
+    """Return the seed, a secret case's number, and the solutions and model answers."""
     number = repr(float(cases_from(course.seed)["softmax"]["ordinary"][0]["W"][0, 0]))
-    return telling | {course.seed, number}
+    ours = [Secret(repr(one), frozenset([search.letters(one)])) for one in (course.seed, number)]
+    return ours + search.secrets_of(Rubric.of(course).edition)
 
 
-def leaks(contents: Mapping[str, bytes], hidden: set[str], where: str) -> Iterator[str]:
-    for path, content in contents.items():
-        text = content.decode(errors="replace")
-        if path.endswith(".html"):  # highlighting puts a tag around every word of code
-            text = html.unescape(re.sub(r"<[^>]*>", "", text))
-        elif path.endswith(".ipynb"):
-            text = text.replace('\\"', '"')
-        yield from (f"{path} in {where} holds {line!r}" for line in sorted(hidden) if line in text)
+def leaks(contents: Mapping[str, bytes], hidden: list[Secret], where: str) -> Iterator[str]:
+    for path, what in search.search(search.unpacked(contents), hidden).items():
+        yield f"{path} in {where} holds {what}"

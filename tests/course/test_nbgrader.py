@@ -6,8 +6,6 @@ import os
 import shutil
 import zipfile
 
-import pytest
-
 from grader.handout import files
 from tests.course.work import (
     FULL,
@@ -18,6 +16,7 @@ from tests.course.work import (
     gradebook,
     hand_in,
     nbgrader,
+    nbgrader_cell,
     swap,
     with_cells,
     zipped,
@@ -62,19 +61,30 @@ def test_the_exchange_from_release_to_feedback(course, right, grader, tmp_path):
     assert "Your code, as graded" in page.read_text()
 
 
-def test_a_solved_module_is_never_released(course, right, grader):
+def test_generate_assignment_is_guarded_and_keeps_the_last_release(course, right):
+    before = files.read(course / "release")
     files.write(course / "source/assignment1", {SOFTMAX: right[SOFTMAX]})
-    assert "holds a solution" in grader("release", course).err
-    assert nbgrader(course, "generate_assignment", "assignment1", "--force", check=False).returncode
-    assert right[SOFTMAX] not in files.read(course / "release").values()
+    done = nbgrader(course, "generate_assignment", "assignment1", "--force", check=False)
+    assert (done.returncode, "softmax.py holds a solution" in done.stderr) == (1, True)
+    assert files.read(course / "release") == before
 
 
-@pytest.mark.parametrize("name", ["solved.py", "softmax.ipynb.bak", "for the staff.zip"])
-def test_nor_is_a_solution_under_another_name(course, right, grader, name):
-    source = course / "source/assignment1"
-    content = {"solved.py": right[SOFTMAX], "for the staff.zip": zipped(right)}.get(name)
-    files.write(source, {name: (source / NOTEBOOK).read_bytes() if content is None else content})
-    assert f"{name} holds " in grader("release", course).err
+def test_another_assignment_is_left_to_nbgrader(course):
+    def only_these(cells, at):
+        cells[:] = [
+            nbgrader_cell("answer", "n = int(open('n.txt').read())", solution=True),
+            nbgrader_cell("test", "assert n == 2", 3),
+        ]
+
+    other = with_cells(files.read(course / "source/assignment1"), only_these)[NOTEBOOK]
+    files.write(course / "source/week2", {"sums.ipynb": other, "n.txt": b"2"})
+    nbgrader(course, "generate_assignment", "week2")
+    assert b"YOUR CODE HERE" in (course / "release/week2/sums.ipynb").read_bytes()
+    files.write(course / "submitted/one/week2", {"sums.ipynb": other})
+    nbgrader(course, "autograde", "week2")
+    with gradebook(course) as book:
+        assert book.find_submission("week2", "one").score == 3
+    assert exported(course)["one"]["status"] == "missing"
 
 
 def test_autograde_agrees_with_grade_and_is_as_safe(course, right, grader, tmp_path):

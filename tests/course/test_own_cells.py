@@ -26,6 +26,7 @@ CELLS = (
     nbgrader_cell("ends_in_number", "np.float64(twice(2))", 4),
     nbgrader_cell("hidden", HIDDEN, 1),
 )
+USES_DATA = "softmax_loss_naive(np.zeros((3073, 10)), X_dev, y_dev, 0)[0] > 2"
 TESTS = "asserts", "ends_in_truth", "ends_in_number", "hidden"
 FUNCTION = "def twice(x):\n    return {}"
 # The student's answer, the cells that they added before it, and the four scores.
@@ -153,7 +154,7 @@ def test_all_cells_runs_those_that_load_the_images(course, right, grader):
         del cells[at("naive_loss") + 1 :]
 
     files.write(path, with_cells(files.read(path), keep_the_start))
-    add_to_source(course, nbgrader_cell("has_data", "len(X_dev) == 500", 1))
+    add_to_source(course, nbgrader_cell("has_data", USES_DATA, 1))
     configure(course, "c.Policy.all_cells = True")
     hand_in(course, one=right)
     assert grader("grade", course).code == 0

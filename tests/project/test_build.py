@@ -26,7 +26,7 @@ def test_a_build_follows_the_masters_and_spares_a_students_work(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     master, stub = (
-        tmp_path / folder / "classifiers/search.py" for folder in ("grader/lessons", "cs231n")
+        tmp_path / folder / "classifiers/search.py" for folder in ("grader/lessons/tasks", "cs231n")
     )
     master.write_text(master.read_text().replace("Try every pair", "Try each pair"))
     stale = build("--check")
@@ -52,9 +52,8 @@ def test_any_notebook_works_alone(name, grader, tmp_path, stand_in, monkeypatch)
     assert grader("solution", tmp_path, "--notebooks", name).code == 0
     assigned = Assignment.of(tmp_path).points
     needed = {catalogue()[exercise].module for exercise in assigned}
-    files.write(
-        tmp_path, {path: stubs()[path] for path in solutions() if Path(path).stem not in needed}
-    )
+    others = (path for path in solutions() if Path(path).stem not in needed)
+    files.write(tmp_path, {path: stubs()[path] for path in others if (tmp_path / path).exists()})
     assert [path.stem for path in tmp_path.glob("*.ipynb")] == [name]
     assert ("sgd" in assigned) == (name != "softmax_regression")
     command = (
