@@ -1,6 +1,7 @@
 """Which files in the handout are the student's own work."""
 
 import os
+from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from .checks import loading, notebooks
 from .checks.assignment import Assignment
 from .checks.copies import Ambiguous
 from .handin import sorting
+from .handin.home_record import digest
 
 ROOT = Path(__file__).resolve().parent.parent
 # In the project's repository the notebooks have a folder of their own; in a handout they do not.
@@ -34,20 +36,26 @@ def own_modules() -> list[Path]:
     return [path for path in _files() if path.suffix == ".py" and path not in supplied]
 
 
-def own_files() -> tuple[dict[str, bytes], list[str]]:
-    """Return the modules and whatever may be writing or data, and name the writing left out."""
+def own_files(given: Mapping[str, str]) -> tuple[dict[str, bytes], list[str]]:
+    """Return the modules and what may be their data or writing, and the writing that did not fit.
+
+    `given` has the digests of the course's own documents.
+    """
     paths = {path.relative_to(ROOT).as_posix(): path for path in _files() if path.is_file()}
     sizes = {name: path.stat().st_size for name, path in paths.items()}
-    kept = [name for name in paths if name.endswith(".py")]
-    too_large: list[str] = []
-    writing = sorted(filter(sorting.may_be_writing, paths), key=sizes.__getitem__)
+    modules = {name: paths[name].read_bytes() for name in paths if name.endswith(".py")}
+    code = b"\n".join(modules.values()).decode(errors="replace")
+    kept = [name for name in paths if sizes[name] <= sorting.MAX_DATA and paths[name].name in code]
+
+    unchanged = {n for n in given.keys() & paths if digest(paths[n].read_bytes()) == given[n]}
+    writing = sorted(
+        filter(sorting.may_be_writing, paths.keys() - unchanged), key=sizes.__getitem__
+    )
     # Half of what grading takes, which leaves room for data and for files sent beside the zip.
-    for count, total in enumerate(accumulate(sizes[name] for name in writing)):
-        fits = count < sorting.MAX_OTHERS / 2 and total <= sorting.MAX_OTHERS_SIZE / 2
-        (kept if fits else too_large).append(writing[count])
-    data = filter(sorting.NOT_WRITING.search, paths)
-    kept += [name for name in data if sizes[name] <= sorting.MAX_DATA]
-    return {name: paths[name].read_bytes() for name in kept}, too_large
+    totals = accumulate(sizes[name] for name in writing[: sorting.MAX_OTHERS // 2])
+    fit = sum(total <= sorting.MAX_OTHERS_SIZE / 2 for total in totals)
+    others = {name: paths[name].read_bytes() for name in kept + writing[:fit]}
+    return modules | others, writing[fit:]
 
 
 def _files() -> list[Path]:

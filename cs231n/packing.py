@@ -24,51 +24,37 @@ def submit() -> None:
     assignment, originals = Assignment.of(handout.ROOT), Originals.of(handout.ROOT)
     found = handout.saved_notebooks(assignment)
     saved = _notebooks(assignment, found)
-    files, too_large = handout.own_files()
-    supplied = {path: text.encode() for path, text in originals.supplied.items()}
-    stubs = {path: text.encode() for path, text in originals.stubs.items()}
-    tasks = local.task_modules()
-    try:
-        own = sorting.sort(
-            files, set(tasks.values()), dict.fromkeys(tasks.values(), b"") | stubs, supplied
-        )
-    except Ambiguous as error:
-        # Better a file that makes the staff ask than none, a minute before the deadline.
-        _pack(saved | {p: files[p] for p in files if not sorting.NOT_WRITING.search(p)})
-        raise handout.HandoutError(
-            f"Grading will refuse this file: {error}\n"
-            "Keep your best work under the handout's own name, move the other file out of the "
-            "handout, and pack again."
-        ) from None
+    files, too_large = handout.own_files(originals.documents)
+    own = _sort(files, saved, originals)
 
     # Packing comes first, so that code which hangs cannot stop anyone from handing in.
     packed = saved | own.modules | own.data | own.edited | own.documents
     _pack(packed)
     if own.documents:
         print(f"With it, for whoever marks your answers: {', '.join(own.documents)}")
+    if too_large:
+        print(f"There was no room for {len(too_large)} documents, such as {too_large[-1]}")
     print("Checking what was packed...", flush=True)
 
-    as_graded = supplied | stubs | saved | own.modules | own.data
-    graded = dry_run.as_graded(as_graded, list(assignment.points))
+    course = _encoded(originals.supplied | originals.stubs)
+    graded = dry_run.as_graded(course | saved | own.modules | own.data, list(assignment.points))
     doubtful = [name for name in assignment.points if not _is_settled(graded.get(name))]
-    at_home = graded | dry_run.as_at_home(doubtful)
-    scores = {name: result.score(100) for name, result in at_home.items() if not result.held}
+    moved = {place: path for place, path in own.taken_from.items() if path != place}
+    # If a module was taken from a copy, then `check` does not judge the code that was packed.
+    at_home = graded | ({} if moved else dry_run.as_at_home(doubtful))
+    known = (one for one in at_home.values() if not (one.held or (moved and one.name in doubtful)))
+    scores = {result.name: result.score(100) for result in known}
     record = HomeRecord(home_record.digests(own, found, assignment.outlines), scores)
     _write(packed | {home_record.FILE: record.dumps()})
 
-    refused = list(_refusals(graded, at_home, own, originals))
-    refused += [f"{path} was not packed: there is too much besides the code" for path in too_large]
     # Only now is there time to train with the final settings.
+    tasks = local.task_modules()
     tuned = [name for name, result in graded.items() if name not in tasks and result.passed]
-    trained = dry_run.as_at_home(tuned, train=True)
-    left = list(_short(assignment, {n: at_home[n] for n in at_home.keys() - tuned} | trained))
-    left += unanswered(assignment, found)
-    left += [
-        f"{place} was packed from {path}, as that seems to hold your work"
-        for place, path in own.taken_from.items()
-        if path != place
-    ]
-    _report(left, refused)
+    results = {name: at_home[name] for name in at_home.keys() - tuned}
+    results |= dry_run.as_at_home(tuned, train=True)
+    left = [*_short(assignment, results), *unanswered(assignment, found)]
+    left += [f"{place} was packed from your {path}" for place, path in moved.items()]
+    _report(left, list(_refusals(graded, at_home, own, originals)))
     for line in assignment.notice:
         print(line)
 
@@ -98,6 +84,26 @@ def _notebooks(assignment: Assignment, found: dict[str, Notebook]) -> dict[str, 
         if notebooks.notes_in(path, here[path], assignment.outlines):
             paths[path] = path
     return {name: here[path] for name, path in paths.items() if path in here}
+
+
+def _sort(files: dict[str, bytes], saved: dict[str, bytes], originals: Originals) -> OwnFiles:
+    """Tell the student's files apart just as grading will."""
+    tasks = dict.fromkeys(local.task_modules().values(), b"")
+    stubs = tasks | _encoded(originals.stubs)
+    try:
+        return sorting.sort(files, tasks, stubs, _encoded(originals.supplied))
+    except Ambiguous as error:
+        # A minute before the deadline, a file that makes the staff ask is better than none.
+        _pack(saved | files)
+        raise handout.HandoutError(
+            f"Grading will refuse this file: {error}\n"
+            "Keep your best work under the handout's own name, move the other file out of the "
+            "handout, and pack again."
+        ) from None
+
+
+def _encoded(texts: dict[str, str]) -> dict[str, bytes]:
+    return {path: text.encode() for path, text in texts.items()}
 
 
 def _pack(files: dict[str, bytes]) -> None:

@@ -43,7 +43,7 @@ def as_graded(files: Mapping[str, bytes], names: list[str]) -> dict[str, Result]
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        no_images = {"CS231N_DATA": temporary, "TMPDIR": str(folder), "PYTHONPATH": ""}
+        no_images = {"CS231N_DATA": temporary, "TMPDIR": str(folder)}
         return _run(folder, names, "confined", no_images)
 
 

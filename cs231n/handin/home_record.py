@@ -40,7 +40,7 @@ class HomeRecord:
 
     def is_for(self, code: Mapping[str, str], handed_out: Collection[str]) -> bool:
         """Say whether it was made on this code. At home, a course's added files count as code."""
-        same = all(self.code.get(name) == digest for name, digest in code.items())
+        same = all(self.code.get(name) == one for name, one in code.items())
         return same and self.code.keys() <= {*code, *handed_out}
 
 
@@ -53,4 +53,8 @@ def digests(
         for slot in outlines[name]:
             if slot.kind == "code" and slot.stub is not None:
                 code[slot.name] = notebook.answers[slot.name].text.encode()
-    return {name: hashlib.sha256(tidy(text)).hexdigest() for name, text in code.items() if text}
+    return {name: digest(content) for name, content in code.items() if content}
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(tidy(content)).hexdigest()

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..checks.assignment import Assignment
-from .sorting import CHECKS
+from .home_record import digest
+from .sorting import CHECKS, may_be_writing
 
 FILE = f"{CHECKS}originals.json"
 
@@ -17,6 +18,7 @@ FILE = f"{CHECKS}originals.json"
 class Originals:
     stubs: dict[str, str]  # each module that students may edit, by its path
     supplied: dict[str, str]  # the others, but for the checks
+    documents: dict[str, str]  # a digest of each that could pass for the student's writing
     python: list[int] = field(default_factory=lambda: [sys.version_info[0], sys.version_info[1]])
     numpy: int = int(np.__version__.partition(".")[0])
 
@@ -29,6 +31,7 @@ class Originals:
         return cls(
             {path: content.decode(errors="replace") for path, content in stubs.items()},
             {path: supplied[path].decode(errors="replace") for path in sorted(modules)},
+            {path: digest(supplied[path]) for path in sorted(filter(may_be_writing, supplied))},
         )
 
     @classmethod

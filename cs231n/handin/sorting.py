@@ -23,9 +23,7 @@ NOT_WRITING = re.compile(
     re.I,
 )
 CHECKS = "cs231n/checks/"
-# What handouts of version 0.1 held, and today's do not.
-OLD_MODULES = {"cs231n/live.py"}
-OLD_README = 1929070408  # its checksum, less the lines that name notebooks
+OLD_README = 1929070408  # the checksum of version 0.1's, less the lines that name notebooks
 
 
 @dataclass(frozen=True)
@@ -56,13 +54,15 @@ def sort(
 
     modules = {place: code[path] for place, path in taken_from.items()}
     edited = {}
-    for path, place in _places(code.keys() - taken_from.values(), taken_from):
-        if not PurePosixPath(place).stem.isidentifier():  # such as "helper (1).py"
+    helpers = _places(code.keys() - taken_from.values(), taken_from)
+    # "helper (1).py" counts as helper.py, unless that is there too.
+    for path, place in sorted(helpers, key=lambda pair: not _is_importable(pair[0])):
+        if not _is_importable(path):
             place = str(PurePosixPath(place).with_name(f"{plain_name(path)}.py"))
         if place in supplied:
             if tidy(code[path]) != tidy(supplied[place]):
                 edited[place] = code[path]
-        elif place not in graded and place not in OLD_MODULES:
+        elif place not in graded:
             modules.setdefault(place, code[path])
 
     named = _named_in(modules, {p for p in others if len(others[p]) <= MAX_DATA})
@@ -84,6 +84,10 @@ def may_be_writing(path: str) -> bool:
 def sealed(readme: str) -> str:
     """End the handout's README with its checksum, to show later that nobody has written in it."""
     return f"{readme}\n<!-- {checksum(readme)} -->\n"
+
+
+def _is_importable(path: str) -> bool:
+    return PurePosixPath(path).stem.isidentifier()
 
 
 def _as_given(path: str, content: bytes, supplied: Mapping[str, bytes]) -> bool:

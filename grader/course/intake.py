@@ -65,7 +65,7 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
     saved = {path: files[path] for path in files if sorting.NOTEBOOK.search(path)}
 
     outlines = rubric.edition.assignment.outlines
-    handed_out = rubric.handed_out | rubric.catalogue.stubs
+    handed_out = rubric.handed_out
     stubs = {path: handed_out.get(path, b"") for path in rubric.editable}
     supplied = {path: handed_out[path] for path in handed_out.keys() - stubs.keys()}
     try:

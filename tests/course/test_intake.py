@@ -151,9 +151,10 @@ def test_scratch_work_is_no_answer(change, untouched, rubric):
 def test_ordinary_files_are_no_answer(untouched, rubric):
     names = "run.log", "best.npy", "results.csv", "LICENSE", "Thumbs.db", "softmax.py~"
     work = untouched | dict.fromkeys(names, b"x") | {"empty.md": b"\n", "rates.txt": b"1e-3"}
+    work["repository/README.md"] = b"# assignment1\n"
     work[SOFTMAX] += b"\nRATES = 'rates.txt'\n"
     work["README.md"] = work["README.md"].replace(b"\n", b"\r\n")
-    changed_since = replace(rubric, handed_out=rubric.handed_out | {"README.md": b"Another."})
+    changed_since = replace(rubric, own={"README.md": b"Another."})
     assert blanks(work, changed_since) == ["zero", "zero"]
 
 
@@ -208,6 +209,11 @@ def test_a_helper_moves_with_the_modules_around_it(sent, places):
     known = {"layers.py": WORK[LAYERS], "softmax.py": WORK[SOFTMAX]}
     own = sort({path: known.get(path.rpartition("/")[2], b"mine = 1") for path in sent})
     assert own.modules.keys() - WORK.keys() == set(places)
+
+
+def test_a_copy_of_a_helper_does_not_replace_it():
+    own = sort(WORK | {"cs231n/mine (1).py": b"old = 1", "cs231n/mine.py": b"new = 1"})
+    assert own.modules["cs231n/mine.py"] == b"new = 1"
 
 
 def test_a_helper_that_resembles_a_module_stays_a_helper():

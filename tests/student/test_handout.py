@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from cs231n.handin.originals import Originals
 from grader.handout import files
 from grader.handout.stubs import stubs
 from tests.course.work import NOTEBOOK, SOFTMAX, exported, hand_in, own_work, swap, with_answer
@@ -85,7 +86,12 @@ def test_submit_packs_just_the_work_and_grading_agrees(handout, course, grader):
     assert 'check("naive_loss") gives 13 of 15' in said
     assert "nothing under" in said
     with zipfile.ZipFile(handout / "submission.zip") as packed:
-        assert set(packed.namelist()) == {NOTEBOOK, "checked.json", "cs231n/mine.py", *stubs()}
+        assert set(packed.namelist()) == {
+            NOTEBOOK,
+            "checked.json",
+            "cs231n/mine.py",
+            *Originals.of(handout).stubs,
+        }
 
     hand_in(course, one={"submission.zip": (handout / "submission.zip").read_bytes()})
     grader("grade", course)
@@ -97,7 +103,7 @@ def test_submit_packs_a_damaged_notebook_and_no_lock_file(handout):
     (handout / NOTEBOOK).write_text("<<<<<<< HEAD")
     assert "cannot be read" in cs231n(handout, "submit")[1]
     with zipfile.ZipFile(handout / "submission.zip") as packed:
-        assert set(packed.namelist()) == {NOTEBOOK, "checked.json", *stubs()}
+        assert set(packed.namelist()) == {NOTEBOOK, "checked.json", *Originals.of(handout).stubs}
 
 
 def test_the_student_side_imports_nothing_of_the_instructors(handout):
