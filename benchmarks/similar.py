@@ -5,11 +5,13 @@ python -m benchmarks.similar FOLDER SIZE SEED
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+from grader import fingerprints
 from grader.course import gradebook
 from grader.course.freshness import file_times
 from grader.course.rubric import Rubric
@@ -41,15 +43,18 @@ def main(folder: Path, size: int, seed: int) -> None:
             like = graded[number % GRADED]
             own = authors.as_files(rubric, work)
             files.write(course.folder("submitted", student), own)
+            parsed = fingerprints.stored(own, rubric.modules)
             stored = files.read(course.folder("autograded", like.student))
-            files.write(course.folder("autograded", student), stored | own)
+            files.write(course.folder("autograded", student), stored | own | parsed)
             answers = {name: work.get(name, "") for name in like.answers}
             times = file_times(course.submission(student))
             gradebook.commit(
                 book, replace(like, student=student, answers=answers, files=times), None
             )
+    for record in graded:
+        shutil.rmtree(folder / "submitted" / record.student)
     rows = json.loads(run("similar", folder, "--json"))
-    pairs = {frozenset(row["students"]) for row in rows if works.keys() >= set(row["students"])}
+    pairs = {frozenset(row["students"]) for row in rows}
     print(f"{len(pairs & copies)} of {len(copies)} copies, and {len(pairs - copies)} other pairs")
     run("report", folder)  # writes everyone's feedback, as `grade` would have
     run("report", folder)

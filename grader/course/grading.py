@@ -11,6 +11,7 @@ from pathlib import Path
 from nbgrader import api
 from nbgrader.utils import parse_utc
 
+from grader import fingerprints
 from grader.errors import GraderError
 from grader.handout import files
 from grader.judging import pool
@@ -123,6 +124,7 @@ class Grading:
         }
         receipts = dict(zip(RECEIPTS, (b"", secrets.token_hex(16).encode()), strict=True))
         receipts |= {name: work.files[name] for name in RECEIPTS if name in work.files}
+        graded |= fingerprints.stored(submission.modules, self.rubric.modules)
         files.write(self.course.root / STAGING / student, submission.modules | graded | receipts)
         return record
 

@@ -150,7 +150,7 @@ def _mistakes(graded: Sequence[Entry], rubric: Rubric) -> list[Mistake]:
     found: dict[tuple[str, str], Mistake] = {}
     for entry in graded:
         for name, result in entry.record.results.items() if entry.record else ():
-            if entry.standing.points[name] == rubric.graded[name].points:
+            if (entry.standing.points[name] or 0) >= (rubric.graded[name].points or 0):
                 continue  # whatever the judge said, a person has given full marks
             for finding, message, place in _said(result):
                 # With no cause known, two findings are alike only in the same exercise.

@@ -7,10 +7,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from grader import fingerprints
 from grader.course.folder import Course
 from grader.course.rubric import Rubric
 from grader.people import Student
-from grader.similarity import fingerprints
 from grader.similarity.pairs import Comparison, Match, Pair, given
 
 from . import feedback, pages
@@ -89,11 +89,13 @@ def _level(key: int, match: Match) -> int:
 
 
 def _lines(source: str, match: Match, given_code: set[int]) -> Iterator[tuple[int, str]]:
-    """Yield the lines that are shared, with their neighbours and the `def` above them."""
+    """Yield the student's own lines, the shared ones' neighbours, and the `def` above each."""
     levels: dict[int, int] = {}
-    for key, _, where in fingerprints.of_code(source, given_code):
-        levels |= {at: max(levels.get(at, 0), _level(key, match)) for at in where}
-    near = {at + step for at, level in levels.items() if level for step in (-1, 0, 1)}
+    for step in fingerprints.steps(source):
+        if keys := fingerprints.of_code([step], given_code):
+            *_, first, last = step
+            levels |= dict.fromkeys(range(first - 1, last), max(_level(key, match) for key in keys))
+    near = {at + apart for at, level in levels.items() if level for apart in (-1, 0, 1)}
     lines, heading = source.split("\n"), None
     for at, line in enumerate(lines):
         heading = at if line.lstrip().startswith("def ") else heading

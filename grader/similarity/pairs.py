@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from grader import fingerprints
 from grader.course.folder import Course
 from grader.course.record import Record
 from grader.course.rubric import Rubric
 
-from . import fingerprints, works
+from . import works
 from .works import Work
 
 # Sizes are in nodes of the syntax tree. A line of numpy, with its links, comes to about 20.
@@ -194,27 +194,26 @@ def _measured(
     """Yield each part's name, every work's own fingerprints in it, and the model solution's."""
     given_code, given_prose = given(rubric)
     for name in works.modules(rubric):
-        of_code = cache(partial(_code_sizes, given=given_code))
-        sizes = [
-            of_code(work.parts.get(name, ""))
-            | dict.fromkeys(map(hash, work.mistakes.get(name, ())), MISTAKE)
-            for work in everyone
-        ]
-        model = works.as_text(rubric.catalogue.solutions.get(name, b""))
-        yield name, sizes, list(of_code(model))
+        model = fingerprints.steps(fingerprints.as_text(rubric.catalogue.solutions.get(name, b"")))
+        sizes = [_of_module(work, name, given_code) for work in everyone]
+        yield name, sizes, list(fingerprints.of_code(model, given_code))
     for name in works.questions(rubric):
         runs = (set(fingerprints.of_prose(work.parts.get(name, ""))) for work in everyone)
         yield name, [dict.fromkeys(own - given_prose, WORD) for own in runs], []
 
 
-def _code_sizes(source: str, given: set[int]) -> Sizes:
-    return {key: size for key, size, _ in fingerprints.of_code(source, given)}
+def _of_module(work: Work, path: str, given_code: set[int]) -> Sizes:
+    source = work.parts.get(path, "")
+    steps = work.stored.get(fingerprints.checksum(source)) or fingerprints.steps(source)
+    mistakes = dict.fromkeys(map(hash, work.mistakes.get(path, ())), MISTAKE)
+    return fingerprints.of_code(steps, given_code) | mistakes
 
 
 def given(rubric: Rubric) -> tuple[set[int], set[int]]:
     """Return the fingerprints of the code and of the prose that everyone was handed."""
     cells = [cell for notebook in rubric.edition.released.values() for cell in notebook.cells]
-    sources = [works.as_text(rubric.handed_out.get(path, b"")) for path in works.modules(rubric)]
+    stubs = (rubric.handed_out.get(path, b"") for path in works.modules(rubric))
+    sources = list(map(fingerprints.as_text, stubs))
     for cell in cells:
         # A cell of code is read as a function's body, and so is code that a lesson quotes.
         for code in [cell.source] if cell.cell_type == "code" else cell.source.split("`")[1::2]:

@@ -1,5 +1,6 @@
 """Gather what is compared: each student's work, and the work that the instructor has collected."""
 
+import json
 import os
 import re
 from collections import defaultdict
@@ -14,12 +15,12 @@ from grader.course.folder import CONFIG, Course
 from grader.course.record import Record
 from grader.course.rubric import Rubric
 from grader.errors import GraderError
+from grader.fingerprints import MAX_TEXT, STORED, Step, as_text
 from grader.lms import register
 from grader.unpack import folder_entries, read_entries, read_work
 from grader.unpack.entries import disk_entry
 from grader.unpack.names import CODE
 
-MAX_TEXT = 100_000  # characters of one module or answer
 DEFINITION = re.compile(rb"^(?:def|class) (\w+)", re.MULTILINE)  # Python 2 would not parse
 
 
@@ -32,6 +33,7 @@ class Work:
     outside: bool = False
     # By module, then by exercise and the mistake's name: what the judge said.
     mistakes: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
+    stored: dict[str, list[Step]] = field(default_factory=dict)  # by each module's checksum
 
 
 def modules(rubric: Rubric) -> list[str]:
@@ -41,10 +43,6 @@ def modules(rubric: Rubric) -> list[str]:
 def questions(rubric: Rubric) -> list[str]:
     slots = rubric.graded.values()
     return [slot.name for slot in slots if slot.kind == "markdown" and slot.stub is not None]
-
-
-def as_text(content: bytes) -> str:
-    return "\n".join(content[:MAX_TEXT].decode("utf-8-sig", "replace").splitlines()).expandtabs()
 
 
 def of_class(
@@ -90,7 +88,10 @@ def _graded(members: list[str], folder: Path, record: Record, rubric: Rubric) ->
                 if finding.named and finding.certain and finding.credit < 1:
                     module = mistakes[rubric.catalogue.path_of(exercise)]
                     module[exercise, finding.mistake] = finding.message
-    return Work(members, parts, mistakes=mistakes)
+    stored = {}
+    with suppress(OSError, ValueError):  # it only saves time
+        stored = json.loads((folder / STORED).read_bytes())
+    return Work(members, parts, mistakes=mistakes, stored=stored)
 
 
 def outside(place: Path, course: Course, rubric: Rubric, unread: list[str]) -> list[Work]:

@@ -3,6 +3,8 @@
 import json
 import random
 import shutil
+import subprocess
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -10,12 +12,16 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cs231n.checks.model import Finding, PartResult, Result
+from cs231n.checks.tuning import Outcome
+from grader import fingerprints
+from grader.commands.settled import settled
 from grader.course import gradebook
 from grader.course.folder import Course
 from grader.course.rubric import Rubric
 from grader.handout import files
 from grader.people import Student
-from grader.similarity import fingerprints
+from grader.report import class_report
 from tests.lms.simulated import zipped
 from tests.similarity import authors
 
@@ -143,7 +149,7 @@ def test_a_disguise_or_a_broken_line_removes_no_fingerprint(honest, rng, junk):
     source = rng.choice(honest)[SOFTMAX]
     copy = authors.disguised(SOFTMAX, source, rng)
     assert fingerprints.shapes(source) <= fingerprints.shapes(f"{copy}\nprint 'hello'\n")
-    assert all(one.size for one in fingerprints.of_code(copy + junk))
+    assert all(fingerprints.of_code(fingerprints.steps(copy + junk), ()).values())
 
 
 @pytest.fixture(scope="module")
@@ -176,6 +182,25 @@ def test_the_report_names_each_for_their_own_mistake(grader, graded):
     assert "Both made a rare mistake" in page.find(id="alike").text
 
 
+def test_the_report_takes_a_question_for_no_mistake_and_charts_every_model(graded):
+    course = Course.open(graded)
+    rubric, (entry, *_) = settled(course)
+    wrong = next(name for name, result in entry.record.results.items() if result.findings)
+    guess = Finding("gradient", "guess", "Is the sign wrong?", certain=False)
+    result = Result(wrong, "A task", (PartResult("a part", "f", 1, "wrong", (guess,)),))
+    first, second = list(rubric.edition.assignment.points)[-2:]
+    tuned = {
+        first: Outcome(0.4, False, settings={"learning_rate": 1, "reg": 0}, scale=(0.3, 0.4)),
+        second: Outcome(1.0, False, settings={"learning_rate": 1, "depth": 5}, scale=(0.5, 1.0)),
+    }
+    record = replace(entry.record, results={wrong: result}, tuned=tuned)
+    written = class_report.write(course, rubric, [replace(entry, record=record)])
+    page = BeautifulSoup(written.read_text(), "html.parser")
+    assert [one.text for one in page.select(".mistake h3")] == [class_report.UNSURE]
+    assert [len(model("svg")) for model in page.select(".tuning")] == [2, 1]
+    assert [cell.text for cell in page.table("td")][-2:] == ["0.400", "1.000"]
+
+
 def test_a_rare_mistake_adds_weight_and_no_grade_or_feedback_changes(grader, graded, tmp_path):
     def score(course):
         rows = json.loads(grader("similar", course, "--json").out)
@@ -184,5 +209,10 @@ def test_a_rare_mistake_adds_weight_and_no_grade_or_feedback_changes(grader, gra
     ungraded = shutil.copytree(graded, tmp_path / "ungraded")
     shutil.rmtree(ungraded / "autograded")
     before = files.read(graded / "feedback"), grader("export", graded).out
+    listing = grader("similar", graded, "--json").out
     assert score(graded) > score(ungraded)
+    # Another process that parses one student afresh agrees with what grading stored.
+    (graded / "autograded/l1/assignment1" / fingerprints.STORED).write_text("damaged")
+    command = ["grader", "similar", graded, "--json"]
+    assert subprocess.check_output(command, text=True) == listing
     assert before == (files.read(graded / "feedback"), grader("export", graded).out)

@@ -1,11 +1,19 @@
 """Reduce code or prose to numbers that renaming, comments, layout and order leave the same."""
 
 import ast
+import json
 import re
+import sys
 import warnings
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
+# Parsing takes most of a comparison's time, so grading keeps the result beside the modules.
+STORED = ".statements.json"
+VERSION = zlib.crc32(Path(__file__).read_bytes() + sys.version.encode())
+MAX_TEXT = 100_000  # characters of one module or answer
 MAX_REPAIRS = 20
 RUN = 4  # words in each fingerprint of prose
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
@@ -16,10 +24,9 @@ UNREAD = {"ctx", "annotation", "type_comment"}
 BLOCKS = "body", "handlers", "orelse", "finalbody"
 
 
-class Fingerprint(NamedTuple):
-    key: int
-    size: float  # in nodes of the syntax tree
-    lines: range  # counted from 0
+# A statement's shape, its size in nodes of the syntax tree, the shapes of the statements whose
+# values it uses, and its first and last lines.
+Step = tuple[int, int, list[int], int, int]
 
 
 class Statement(NamedTuple):
@@ -30,24 +37,46 @@ class Statement(NamedTuple):
     only_assigns: bool  # so it does nothing unless one of `writes` is read
 
 
-def of_code(source: str, given: Collection[int] = ()) -> Iterator[Fingerprint]:
-    """Yield each statement's shape, and each link from it to a statement whose value it uses.
+def as_text(content: bytes) -> str:
+    return "\n".join(content[:MAX_TEXT].decode("utf-8-sig", "replace").splitlines()).expandtabs()
+
+
+def checksum(source: str) -> str:
+    return f"{zlib.crc32(source.encode(), VERSION)}-{len(source)}"
+
+
+def stored(modules: Mapping[str, bytes], paths: Collection[str]) -> dict[str, bytes]:
+    """Return the file that holds the steps of the modules at `paths`, by their checksums."""
+    sources = (as_text(modules[path]) for path in paths if path in modules)
+    return {STORED: json.dumps({checksum(one): steps(one) for one in sources}).encode()}
+
+
+def steps(source: str) -> list[Step]:
+    """Return the statements of a module's functions, less those that have no effect."""
+    lines, found = source.split("\n"), []
+    for function in _functions(_parse(lines)):
+        last_write: dict[str, int] = {}
+        for node, one in _needed(list(_statements(function, lines))):
+            last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
+            uses = sorted(last_write[name] for name in one.reads & last_write.keys())
+            found.append((one.shape, one.size, uses, node.lineno, last))
+            last_write |= dict.fromkeys(one.writes, one.shape)
+    return found
+
+
+def of_code(steps: list[Step], given: Collection[int]) -> dict[int, float]:
+    """Return the size of each statement's shape, and of each link to one whose value it uses.
 
     Statements whose shapes are `given` are left out.
     """
-    lines = source.split("\n")
-    for function in _functions(_parse(lines)):
-        last_write: dict[str, int] = {}
-        for node, statement in _needed(list(_statements(function, lines))):
-            if statement.shape in given:
-                continue
-            last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
-            where = range(node.lineno - 1, last)
-            yield Fingerprint(statement.shape, statement.size, where)
-            for name in statement.reads & last_write.keys():
-                link = hash((last_write[name], statement.shape))
-                yield Fingerprint(link, statement.size / 2, where)
-            last_write |= dict.fromkeys(statement.writes, statement.shape)
+    sizes: dict[int, float] = {}
+    for shape, size, uses, _, _ in steps:
+        if shape not in given:
+            sizes[shape] = size
+            for used in uses:
+                if used not in given:
+                    sizes[hash((used, shape))] = size / 2
+    return sizes
 
 
 def shapes(source: str) -> set[int]:
@@ -115,24 +144,24 @@ def _only_shows(node: ast.stmt) -> bool:
 
 
 def _describe(statement: ast.stmt) -> Statement:
-    shape: list[object] = []
+    shape: list[str] = []
     reads, writes = set(), set()
     waiting: list[object] = [statement]
     while waiting:
         match node := waiting.pop():
             case ast.Name(name, ast.Store()):
                 writes.add(name)
-                shape.append(ast.Name)
+                shape.append("name")
             case ast.Name(name):
                 reads.add(name)
-                shape.append(ast.Name)
+                shape.append("name")
             case ast.Constant(value) | ast.Attribute(attr=value) | ast.keyword(arg=value):
-                shape.append(value)
+                shape.append(ascii(hash(value) if isinstance(value, int | float) else value))
                 waiting += [] if isinstance(node, ast.Constant) else [node.value]
             case list():
                 waiting += node
             case ast.AST():
-                shape.append(type(node))
+                shape.append(type(node).__name__)
                 left_out = {*UNREAD, *BLOCKS} if node is statement else UNREAD
                 waiting += [getattr(node, name) for name in node._fields if name not in left_out]
     only_assigns = False
@@ -145,7 +174,7 @@ def _describe(statement: ast.stmt) -> Statement:
                 writes.add(target.value.id)
     if isinstance(statement, ast.AugAssign):
         reads |= writes
-    return Statement(hash(tuple(shape)), len(shape), reads, writes, only_assigns)
+    return Statement(zlib.crc32(" ".join(shape).encode()), len(shape), reads, writes, only_assigns)
 
 
 def _needed(found: list[tuple[ast.stmt, Statement]]) -> list[tuple[ast.stmt, Statement]]:
