@@ -17,8 +17,11 @@ from .rubric import Rubric
 DRAFT = ".draft"
 
 
-def release(course: Course) -> Rubric:
-    """Write release/assignment1 and assignment1.zip, and return what they were made from."""
+def release(course: Course) -> tuple[Rubric, list[str]]:
+    """Write release/assignment1 and assignment1.zip.
+
+    Return what they were made from, and those of our files that source/ lacked.
+    """
     for option in ("preprocessors", "pre_convert_hook", "post_convert_hook"):
         if option in course.config.GenerateAssignment:
             raise GraderError(
@@ -34,13 +37,13 @@ def release(course: Course) -> Rubric:
             if faults := handout_faults.find(course, rubric, draft / ASSIGNMENT):
                 raise GraderError(_refusal(course, faults))
             save_cells(course, rubric)
-            source.refresh(course.source, rubric.edition.around_notebooks(), rubric.own)
+            added = source.refresh(course.source, rubric.edition.around_notebooks(), rubric.own)
             _swap(draft / ASSIGNMENT, course.release)
             Path(archive).replace(course.archive)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         GenerateAssignment(course.nbgrader, config=course.config).set_permissions(ASSIGNMENT, ".")
-    return rubric
+    return rubric, added
 
 
 def _refusal(course: Course, faults: list[str]) -> str:

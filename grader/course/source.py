@@ -26,8 +26,11 @@ def written(folder: Path, current: Mapping[str, bytes]) -> frozenset[str]:
     return frozenset([*past, *(fingerprint(*one) for one in current.items())])
 
 
-def refresh(folder: Path, current: Mapping[str, bytes], own: Mapping[str, bytes]) -> None:
-    """Write our current files and remove our outdated ones. The instructor's `own` stay."""
+def refresh(folder: Path, current: Mapping[str, bytes], own: Mapping[str, bytes]) -> list[str]:
+    """Write our current files and remove our outdated ones. The instructor's `own` stay.
+
+    Return the paths that had no file.
+    """
     known, found = written(folder, current), files.read(folder, skip=files.DATA_SET)
     new = {path: one for path, one in current.items() if path not in own and found.get(path) != one}
     for path, content in ({WRITTEN: "\n".join(sorted(known)).encode()} | new).items():
@@ -41,3 +44,4 @@ def refresh(folder: Path, current: Mapping[str, bytes], own: Mapping[str, bytes]
             with suppress(OSError):  # the first folder that is not empty ends this
                 for parent in (folder / path).parents:
                     parent.rmdir()
+    return [path for path in new if path not in found]

@@ -38,10 +38,11 @@ class Secret:
     what: str  # such as "a solution from softmax.py"
     pieces: frozenset[str]  # its lines, as `letters` gives them
 
-    def is_in(self, text: str) -> bool:
+    def share_in(self, text: str) -> float:
+        """Return how much of it the text holds, or 0 if that is too little to be a copy."""
         size = sum(map(len, self.pieces))
         found = sum(len(piece) for piece in self.pieces if piece in text)
-        return found > 0 and found >= (size if size <= SHORT else min(size / 2, AMPLE))
+        return found / size if found >= (size if size <= SHORT else min(size / 2, AMPLE)) else 0
 
 
 def letters(text: str) -> str:
@@ -86,8 +87,9 @@ def search(files: Mapping[str, bytes], secrets: Collection[Secret]) -> dict[str,
     found = {}
     for path, content in files.items():
         text = _readings(content)
-        if secret := next((one for one in secrets if one.is_in(text)), None):
-            found[path] = secret.what
+        share, what = max(((one.share_in(text), one.what) for one in secrets), default=(0, ""))
+        if share:
+            found[path] = what
     return found
 
 
