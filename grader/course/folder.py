@@ -83,7 +83,7 @@ class Course:
         """Return the id of everyone who has more in submitted/ than other assignments' folders."""
         others = {path.name for path in self.source.parent.glob("*/")} - {ASSIGNMENT}
         folders = (path for path in self.root.glob("submitted/[!.]*") if path.is_dir())
-        return sorted(folder.name for folder in folders if set(os.listdir(folder)) - others)
+        return sorted(f.name for f in folders if any(one.name not in others for one in f.iterdir()))
 
     def submission(self, student: str) -> Path:
         """Return the student's work, which someone may have put one folder too high."""
