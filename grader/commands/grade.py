@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader import ASSIGNMENT
+from grader import ASSIGNMENT, container
 from grader.course import gradebook, standings
 from grader.course.folder import Course
 from grader.course.grading import Grading, Options
@@ -24,8 +24,16 @@ from .options import TakesNotebooks, course_argument, jobs_option, no_sandbox_op
 @no_sandbox_option
 @click.option("--force", is_flag=True, help="judge everyone again; manual marks are kept")
 @click.option("--all-cells", is_flag=True, help="run the notebooks too, with their slow cells")
-def command(folder: Path, jobs: int | None, no_sandbox: bool, force: bool, all_cells: bool) -> int:
+@click.option("--container", "contained", is_flag=True, help="use Docker or Podman, as on a Mac")
+def command(
+    folder: Path, jobs: int | None, no_sandbox: bool, force: bool, all_cells: bool, contained: bool
+) -> int:
     """It is safe to stop and run again."""
+    if contained:
+        if no_sandbox:
+            raise click.UsageError("Give --container or --no-sandbox, not both.")
+        flags = {f"--jobs={jobs}": jobs, "--force": force, "--all-cells": all_cells}
+        return container.grade(Course.open(folder), [flag for flag in flags if flags[flag]])
     options = Options(jobs, not no_sandbox, all_cells=all_cells, force=force)
     return grade(folder, options)
 

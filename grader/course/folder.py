@@ -20,12 +20,13 @@ from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from cs231n.batch_files import data_folder, find_batches, is_stand_in
-from grader import ASSIGNMENT
+from grader import ASSIGNMENT, IN_CONTAINER
 from grader.errors import GraderError
 
 from .policy import Policy
 
 CONFIG = "nbgrader_config.py"
+CONTAINER_DATA = "/data"  # where `grader grade --container` mounts the images
 IDENTITY = "course.json"  # the format's version, and the secret seed of the cases
 FORMAT = 2
 
@@ -99,6 +100,8 @@ class Course:
 
     def data_places(self) -> list[Path]:
         """Return where CIFAR-10 may be, starting with where a download goes."""
+        if IN_CONTAINER:
+            return [Path(CONTAINER_DATA)]
         if self.policy.data:
             return [self.root / Path(self.policy.data).expanduser()]
         return [self.root / "datasets", data_folder()]
@@ -118,7 +121,10 @@ class Course:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Let one command at a time change the course. The lock dies with its process."""
-        lock = FileLock(self.root / ".lock", is_singleton=True)
+        # The command that started the container holds the course's own lock.
+        lock = FileLock(
+            "/private/.lock" if IN_CONTAINER else self.root / ".lock", is_singleton=True
+        )
         try:
             lock.acquire(blocking=False)
         except Timeout:

@@ -12,6 +12,7 @@ from grader.course.rubric import Rubric
 from grader.course.source import WRITTEN
 from grader.errors import GraderError
 from grader.handout import files
+from grader.tasks.catalogue import Catalogue
 
 from . import results
 
@@ -40,21 +41,29 @@ def write(course: Course, rubric: Rubric, target: Path) -> None:
 
 def contents(course: Course, rubric: Rubric) -> dict[str, bytes]:
     """Each part is named here, so that nothing of the students' comes along."""
-    # As handed out, because in a checkout someone may have solved the stubs.
-    handout = rubric.edition.around_notebooks() | rubric.catalogue.stubs
-    student_package = {path: handout[path] for path in handout if path.startswith("cs231n/")}
     source = rubric.own | files.as_files(rubric.edition.source)
     source[WRITTEN] = "\n".join(sorted(rubric.written)).encode()
     config = (course.root / CONFIG).read_bytes() + b'\nc.Policy.data = "datasets"\n'
     config += b"c.IncludeHeaderFooter.enabled = False\n"  # these notebooks have theirs already
-    needs = [line for line in metadata.requires("cs231n-grader") or () if "extra ==" not in line]
     return {
         **{name: (HERE / name).read_bytes().replace(b"\r\n", b"\n") for name in SCRIPTS},
-        "requirements.txt": "".join(f"{line}\n" for line in needs).encode(),
+        **installation(),
         "unfinished.json": json.dumps(results.not_graded(results.UNFINISHED)).encode(),
         f"course/{CONFIG}": config,
         f"course/{IDENTITY}": (course.root / IDENTITY).read_bytes(),
         **files.under(f"course/source/{ASSIGNMENT}", source),
+        **{f"course/tasks/{one.name}": one.read_bytes() for one in course.root.glob("tasks/*.py")},
+    }
+
+
+def installation() -> dict[str, bytes]:
+    """Return our two packages and the list of those they need, to install on another machine."""
+    needs = [line for line in metadata.requires("cs231n-grader") or () if "extra ==" not in line]
+    return {
+        "requirements.txt": "".join(f"{line}\n" for line in needs).encode(),
         **files.under("packages/grader", files.read(HERE.parent)),
-        **files.under("packages", student_package),
+        **files.under("packages/cs231n", files.read(files.PACKAGE)),
+        **files.under(
+            "packages", Catalogue.of().stubs
+        ),  # in a checkout, someone may have solved these
     }

@@ -10,8 +10,15 @@ chmod 700 "$home"
 # This installs beside the system's python3, which Gradescope's own harness needs.
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
-apt-get install -y --no-install-recommends python3.11 python3.11-venv libseccomp2
-python3.11 -m venv "$venv"
+python=python3
+# Ubuntu 22.04's python3 is 3.10, and its python3.11 is a release candidate.
+if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11, 0, "final"))'; then
+    python=python3.13
+    apt-get install -y --no-install-recommends software-properties-common gnupg
+    add-apt-repository -y ppa:deadsnakes/ppa
+fi
+apt-get install -y --no-install-recommends "$python" "$python-venv" libseccomp2
+"$python" -m venv "$venv"
 "$venv/bin/python" -m pip install --no-cache-dir --requirement "$home/source/requirements.txt"
 
 site=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')

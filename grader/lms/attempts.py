@@ -3,18 +3,18 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from cs231n.checks.copies import plain_name
 from cs231n.handin.sorting import may_be_writing
-from grader.handout.stubs import task_modules
 from grader.lms.register import Attempt
 from grader.lms.upload import Upload
+from grader.tasks.catalogue import Catalogue
 from grader.unpack import DOCUMENTS, RECORDS, Refused, Work, read_entries
 from grader.unpack.names import CODE, PROBLEM
 
 
-def latest(uploads: list[Upload]) -> tuple[Upload, Work, str]:
+def latest(course: Path, uploads: list[Upload]) -> tuple[Upload, Work, str]:
     """The last attempt that holds code, its files, and anything the instructor must hear."""
     uploads = sorted(uploads, key=lambda upload: upload.order, reverse=True)
     newest = uploads[0]
@@ -27,7 +27,7 @@ def latest(uploads: list[Upload]) -> tuple[Upload, Work, str]:
                 continue
             for later in map(_code, uploads[:number]):  # such as the answers, sent after the code
                 work = Work(later.files | work.files, work.notes + later.notes)
-            work = noting_gaps(work, _names(uploads[number + 1 :]))
+            work = noting_gaps(course, work, _names(uploads[number + 1 :]))
             remark = ""
             if number:
                 remark = "the last attempt holds no code, so an earlier one was taken. Check it."
@@ -81,18 +81,17 @@ def is_older(new: Attempt, last: Attempt) -> bool:
     return scale == last_scale and place < last_place
 
 
-def noting_gaps(work: Work, earlier: Iterable[str]) -> Work:
+def noting_gaps(course: Path, work: Work, earlier: Iterable[str]) -> Work:
     """Some students send again only what they changed. With this note, the rest is not given 0."""
 
     def kinds(paths: list[str]) -> set[str]:
         names = {plain_name(path) + ".ipynb" for path in paths if ".ipynb" in path.lower()}
-        modules = (
-            plain_name(path) for path in paths if CODE.search(path) and ".py" in path.lower()
-        )
+        modules = {plain_name(p) for p in paths if CODE.search(p) and ".py" in p.lower()}
         files = {PurePosixPath(path).name for path in paths} - RECORDS - {"README.md"}
         names |= {name for name in files if "." in name and may_be_writing(name)}
-        return names | {f"{module}.py" for module in modules if module in task_modules()}
+        return names | {f"{one}.py" for one in modules if one in Catalogue.of(course).task_modules}
 
-    gone = sorted(kinds(list(earlier)) - kinds(list(work.files)))
+    had = kinds(list(earlier))
+    gone = sorted(had and had - kinds(list(work.files)))
     note = f"The last attempt lacks {', '.join(map(repr, gone[:6]))}, which an earlier one had."
     return Work(work.files, [*work.notes, note]) if gone and note not in work.notes else work

@@ -126,7 +126,7 @@ class _Writing:
         self.result.removed.extend(owners.removed)
         with ThreadPoolExecutor(READERS) as readers:
             ids = sorted(owners.uploads)
-            ahead = (readers.submit(latest, owners.uploads[id]) for id in ids)
+            ahead = (readers.submit(latest, course, owners.uploads[id]) for id in ids)
             readings = deque(islice(ahead, READERS))
             for id in ids:
                 readings.extend(islice(ahead, 1))
@@ -184,7 +184,7 @@ class _Writing:
         else:
             fresh = not folder.exists() or folders.is_placeholder(folder)
             if PROBLEM not in work.files:
-                work = noting_gaps(work, folders.earlier_files(course, id))
+                work = noting_gaps(course, work, folders.earlier_files(course, id))
             texts = new.stamp | ({SKIPPED: "\n".join(work.notes)} if work.notes else {})
             folders.install(course, id, work.files | {n: t.encode() for n, t in texts.items()})
             (result.added if fresh else result.updated).append(id)

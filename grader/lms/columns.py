@@ -88,7 +88,7 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
             f'{sheet.name} gives "{column.title}" no number of points to scale to. Give it points '
             "in the LMS, then download the file again and leave its headings as they are."
         )
-    if not points and re.search(r"[)\]>）]$|/ *\d+$", title):  # "A1 (Real)", "A1 (7712)", "A1 /20"
+    if not points and (re.search(r"[)\]>）]$|/ *\d+$", title) or _has_maximum_beside(sheet, index)):
         raise GraderError(
             f'"{title}" in {sheet.name} seems to have a maximum, which the file does not give. '
             "Download the LMS's file again (in Moodle, the grading worksheet), or add a row that "
@@ -109,6 +109,13 @@ def _stated_points(sheet: Roster, index: int) -> str:
     if sheet.lms == "Canvas":  # in any language, that row lies above the students
         rows += sheet.table.rows[sheet.table.top + 1 : min(sheet.people)]
     return next((cell(row, index) for row in rows if re.search(r"\d", cell(row, index))), "")
+
+
+def _has_maximum_beside(sheet: Roster, index: int) -> bool:
+    """Whether a neighbouring column gives everyone the same points, as Moodle's does."""
+    rows = [sheet.table.rows[row] for row in sheet.people]
+    beside = [[cell(row, at) for row in rows] for at in (index - 1, index + 1)]
+    return any(rows[1:] and len({*c}) == 1 and re.fullmatch(r"\d+[.,]00", c[0]) for c in beside)
 
 
 def _mark_in(text: str) -> str:

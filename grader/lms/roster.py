@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.lms.identity import Person, fold, person
+from grader.lms.identity import KINDS, Person, fold, person
 from grader.lms.table import MAX_BYTES, Table, cell, read_table, squash
 from grader.lms.translated import by_structure
 
@@ -82,7 +82,8 @@ def parse_roster(name: str, data: bytes, encoding: str | None = None) -> Roster:
             continue
         # Where a file has identifiers, a row with none may be a remark or a total.
         remark = not one.keys and columns.keys() - {"name", "first", "last"}
-        if remark and (lms or squash(one.name) in ("", "total", "average", "mean")):
+        total = squash(one.name or one.key(*KINDS)) in ("total", "average", "mean")
+        if (remark and (lms or not one.name)) or (total and len(one.keys) + bool(one.name) == 1):
             continue
         cells = [squash(text) for text in row]
         if (one.keys or one.name) and cells != header and "pointspossible" not in cells:

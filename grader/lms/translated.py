@@ -39,7 +39,7 @@ def _moodle(columns: Columns) -> dict[int, str]:
     times = [at for at, column in enumerate(columns) if _all(r"-|(?=.*\d{4})(\D*\d+){3}.*", column)]
     if len(times) < 2 or (sent := times[-2]) < 5:
         return {}
-    if not (re.fullmatch(r"\D+\d+", columns[0][0]) and _all(r"\D{1,9}", columns[sent - 1])):
+    if not (re.fullmatch(r"\D+\d+", columns[0][0]) and _all(r"\D+", columns[sent - 1])):
         return {}
     headings = {0: "Identifier", sent: "Last modified (submission)"}
     for at in (sent - 2, sent - 3):

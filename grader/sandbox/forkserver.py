@@ -35,7 +35,8 @@ class Warm:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.limits = Limits(**settings["limits"])
         self.folder = Path(settings["scratch"])
-        self.user = pwd.getpwnam(settings["user"]) if settings["user"] else None
+        user = settings["user"]  # a name, a number that needs no account, or None
+        self.user, self.group = pwd.getpwnam(user)[2:4] if isinstance(user, str) else (user, user)
         self.confined = settings["confine"]
         self.worker: psutil.Process | None = None
         self.cause: str | None = None
@@ -112,8 +113,8 @@ class Warm:
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         if self.user:
             os.setgroups([])
-            os.setgid(self.user.pw_gid)
-            os.setuid(self.user.pw_uid)
+            os.setgid(self.group)
+            os.setuid(self.user)
         if self.confined:
             linux.drop_privileges()
         if LINUX:  # after the change of user, which would clear it

@@ -64,6 +64,7 @@ class Unconfinable(GraderError):
     def because(cls, why: str) -> "Unconfinable":
         return cls(
             f"Students' code cannot be confined here: {why}.\n"
-            "Grade on a Linux machine with Landlock (kernel 5.13 or later) and libseccomp, or on "
-            "Gradescope (`grader gradescope`), or pass --no-sandbox for code that you trust."
+            "Use `grader grade COURSE --container`, which needs Docker Desktop or Podman. Or grade "
+            "on Linux 5.13 or later with Landlock and libseccomp, or on Gradescope (`grader "
+            "gradescope`), or pass --no-sandbox for code that you trust."
         )

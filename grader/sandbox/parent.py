@@ -17,6 +17,7 @@ from typing import Any, Self
 
 import psutil
 
+from grader import IN_CONTAINER
 from grader.errors import GraderError
 from grader.sandbox import paths, scratch
 from grader.sandbox.limits import MB, Limits, SandboxError, Stopped, Unconfinable
@@ -70,10 +71,12 @@ class Sandbox:
         readable: Iterable[str | Path] = (),
         environ: Mapping[str, str] | None = None,
         preload: Iterable[str] = ("cs231n.checks",),
-        user: str | None = None,
+        user: str | int | None = None,
     ) -> None:
         if os.name == "nt":
-            raise GraderError("Grading on Windows needs WSL. Run `wsl --install`, and grade there.")
+            raise GraderError("On Windows, use `grader grade COURSE --container`, or work in WSL.")
+        if IN_CONTAINER:  # a user for each of the grader's processes keeps their workers apart
+            user = 20_000 + os.getpid() % 40_000
         if confine and sys.platform != "linux":
             raise Unconfinable.because("this is not Linux")
         if user and os.geteuid():

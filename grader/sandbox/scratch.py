@@ -13,7 +13,7 @@ from grader.sandbox.limits import SandboxError
 BLOCK = 4096  # what an empty file or a folder counts for
 
 
-def fill(folder: Path, files: Mapping[str, bytes], user: str | None) -> None:
+def fill(folder: Path, files: Mapping[str, bytes], user: str | int | None) -> None:
     for name, content in files.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise SandboxError(f"The file name {name!r} leads out of the worker's folder.")

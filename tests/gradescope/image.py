@@ -13,7 +13,7 @@ from pathlib import Path
 from grader.handout import files
 from tests.conftest import run_grader
 
-# Stands in for `python3.11 -m venv FOLDER`. The new environment borrows this one's libraries.
+# Stands in for `python3.13 -m venv FOLDER`. The new environment borrows this one's libraries.
 VENV = """#!/bin/sh
 {python} -m venv --without-pip "$3"
 for site in "$3"/lib/*/site-packages; do echo {libraries} > "$site/libraries.pth"; done
@@ -57,7 +57,10 @@ class Image:
             archive.extractall(self.home / "source")
         shutil.copy(self.home / "source/run_autograder", self.home)
         venv = VENV.format(python=python, libraries=LIBRARIES)
-        files.write(self.top / "bin", {"apt-get": b"#!/bin/sh\n", "python3.11": venv.encode()})
+        # As on Ubuntu 22.04, the system's own Python is too old.
+        programs = {"python3": b"#!/bin/sh\nexit 1\n", "python3.13": venv.encode()}
+        programs |= dict.fromkeys(["apt-get", "add-apt-repository"], b"#!/bin/sh\n")
+        files.write(self.top / "bin", programs)
         (self.top / "tmp").mkdir(exist_ok=True)
         for path in [self.home / "run_autograder", *(self.top / "bin").iterdir()]:
             path.chmod(0o755)

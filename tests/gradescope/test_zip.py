@@ -4,12 +4,14 @@ import zipfile
 
 import pytest
 
-from grader.handout.stubs import stubs
+from grader.tasks.catalogue import Catalogue
 from tests.course.work import configure, hand_in
 
 
 def test_it_holds_the_course_and_nothing_of_the_students(grader, course):
     hand_in(course, student001={"softmax.py": b"# handed in by a student"})
+    (course / "tasks").mkdir(exist_ok=True)
+    (course / "tasks/mine.py").write_text('"""No task yet."""')
     ran = grader("gradescope", course)
     assert "90 autograder points" in ran.out
     assert "worth 10 more" in ran.out
@@ -17,9 +19,11 @@ def test_it_holds_the_course_and_nothing_of_the_students(grader, course):
 
     archive = zipfile.ZipFile(course / "autograder.zip")
     ours = {name.split("/")[1] for name in archive.namelist() if name.startswith("course/")}
-    assert ours == {"source", "course.json", "nbgrader_config.py"}
+    assert ours == {"source", "tasks", "course.json", "nbgrader_config.py"}
     assert not any(b"handed in by a student" in archive.read(name) for name in archive.namelist())
-    assert all(archive.read(f"packages/{path}") == stub for path, stub in stubs().items())
+    stubs = Catalogue.of().stubs
+    assert all(archive.read(f"packages/{path}") == stub for path, stub in stubs.items())
+    assert archive.read("course/tasks/mine.py") == b'"""No task yet."""'
     assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
     assert b"nbgrader" in archive.read("requirements.txt")
     assert b"pytest" not in archive.read("requirements.txt")

@@ -222,3 +222,14 @@ def test_work_that_the_lms_has_and_we_lack_is_not_given_zero(lms, cell, fill_in)
     filled = fill_in(content, [standing(Student("one"), "missing")], missing_as_zero=True)
     assert filled.reasons == {"not collected": 1}
     assert "collect again" in filled.problems[0]
+
+
+def test_a_worksheet_that_is_not_recognised_gets_no_unscaled_scores(fill_in):
+    lines = TRANSLATED["Moodle, German"].format("", "").splitlines()
+    reordered = "\n".join(";".join(line.split(";")[::-1]) for line in lines)
+    with pytest.raises(GraderError, match="seems to have a maximum"):
+        fill_in(reordered.encode(), column="Bewertung")
+
+
+def test_a_row_of_totals_is_nobody(fill_in):
+    assert fill_in(b"id,name,A1\none,A B,\nTotal,,9\n").reasons == {}

@@ -144,7 +144,7 @@ def container(interpreter, home):
 def test_a_kernel_that_cannot_confine_is_refused(container, feature):
     message = container("", [feature])
     assert f"{feature} is unavailable" in message
-    assert "--no-sandbox" in message
+    assert message.index("--container") < message.index("--no-sandbox")
 
 
 @root_only
