@@ -182,9 +182,12 @@ def _twins_are_usual(likeness: np.ndarray) -> bool:
 
 def _rings(likeness: np.ndarray, twins_are_usual: bool) -> np.ndarray:
     """Return which works are twins, where that cannot be put down to the task having one answer."""
-    twins = likeness >= TWINS
-    small = twins.sum(axis=1) < max(12, len(twins) / 20)
-    twins &= np.outer(small, small) & (not twins_are_usual)
+    twins = likeness >= (0.98 if twins_are_usual else TWINS)
+    others = twins.sum(axis=1)
+    in_ring = others < max(12, len(twins) / 20)
+    if twins_are_usual:  # three or more that are the very same may still be an exception
+        in_ring &= (others > 1) & (np.sum(others > 1) <= len(twins) / 10)
+    twins &= np.outer(in_ring, in_ring)
     return twins | np.eye(len(twins), dtype=bool)
 
 

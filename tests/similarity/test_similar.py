@@ -5,7 +5,7 @@ import random
 import shutil
 import subprocess
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 from bs4 import BeautifulSoup
@@ -69,6 +69,17 @@ def test_copies_stand_out_in_a_class_of_300_and_what_many_write_does_not(grader,
     assert copies <= set(pairs)
     assert len(pairs) <= 15 + 10 + 2
     assert "30 students have nearly the same code" in grader("similar", course).out
+
+
+def test_a_ring_stands_out_though_each_of_its_modules_is_common(grader, course, rubric, honest):
+    code = [{path: work[path] for path in rubric.modules} for work in honest]
+    works = {
+        f"s{at:03}": one | {SOFTMAX: other[SOFTMAX]}
+        for at, (one, other) in enumerate(product(code, code))
+    }
+    ring = ["s050", *"abcde"]
+    hand_in(course, rubric, works | dict.fromkeys(ring, works["s050"]))
+    assert set(listed(grader, course)) == among(ring)
 
 
 @pytest.mark.parametrize(("same", "others"), [(3, 0), (3, 7), (5, 5), (0, 12), (1, 0), (0, 0)])
