@@ -65,7 +65,7 @@ def _worked_on(content: bytes, stubs: Mapping[str, bytes]) -> str | None:
 def _functions(code: bytes) -> dict[str, str]:
     """Return each function's and class's syntax tree, less docstrings, by its name."""
     try:
-        tree = ast.parse(code)
+        tree = ast.parse(code if b"def " in code else "")  # a large table would parse too, slowly
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # so it is no module
         return {}
     for node in ast.walk(tree):

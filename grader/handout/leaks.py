@@ -13,6 +13,7 @@ import json
 import lzma
 import re
 import tarfile
+import unicodedata
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -46,7 +47,8 @@ class Secret:
 
 
 def letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).lower()
+    """Normalizing takes apart the joined letters of a PDF, such as its "fi"."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text)).lower()
 
 
 def secrets_of(edition: Edition) -> list[Secret]:
