@@ -45,7 +45,7 @@ def command(folder: Path, download: Path | None, undo: bool, **options: Any) -> 
         students = register.load(course.root).students()
         gradebook.enrol(book, students)
         remaining, ids = set(course.submitters()), {student.id for student in students}
-        left = (enrolled - ids) | set(got.removed if download else ())
+        left = enrolled - ids
         lapsed = [
             f"{student}: {marks}"
             for student in sorted((submitters | left) - remaining)

@@ -69,10 +69,10 @@ def command(
     if feedback_zip:
         done = [one.student.id for one in standings if one.status == "graded"]
         pages = {student: feedback.page_of(course, rubric, student) for student in done}
-        packed = lms.pack_feedback(course.root, pages, feedback_zip)
+        by_id = lms.pack_feedback(course.root, pages, feedback_zip)
         lines.append(
-            f"Packed the feedback that is final in {feedback_zip}: {len(packed.for_lms)} named "
-            f"for the LMS to take back, {len(packed.by_id)} by student id."
+            f"Packed the feedback that is final in {feedback_zip}: {len(done) - len(by_id)} named "
+            f"for the LMS to take back, {len(by_id)} by student id."
         )
     listing("Exported", lines, sys.stderr)
     listing("These need you", problems, sys.stderr)

@@ -2,8 +2,8 @@
 
 from grader.lms.collecting import Collected, collect
 from grader.lms.export import Filled, fill
-from grader.lms.feedback import Packed, pack_feedback
+from grader.lms.feedback import pack_feedback
 from grader.lms.folders import undo
 from grader.lms.own_csv import plain_csv
 
-__all__ = ["Collected", "Filled", "Packed", "collect", "fill", "pack_feedback", "plain_csv", "undo"]
+__all__ = ["Collected", "Filled", "collect", "fill", "pack_feedback", "plain_csv", "undo"]

@@ -28,14 +28,13 @@ READERS = 2  # uploads that are inflated while an earlier one is written
 
 @dataclass(frozen=True)
 class Collected:
-    """`students` is the whole class so far. The four lists after it hold ids."""
+    """`students` is the whole class so far. The three lists after it hold ids."""
 
     lms: str  # empty for a plain folder
     students: list[Student] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)  # doubles that --match merged into another id
     problems: list[str] = field(default_factory=list)  # each needs a decision
     notes: list[str] = field(default_factory=list)
 
@@ -122,8 +121,6 @@ class _Writing:
             del register.attempts[id]
             if id not in register.listed and id not in owners.uploads:
                 del register.people[id]
-                owners.removed.append(id)
-        self.result.removed.extend(owners.removed)
         with ThreadPoolExecutor(READERS) as readers:
             ids = sorted(owners.uploads)
             ahead = (readers.submit(latest, course, owners.uploads[id]) for id in ids)
@@ -133,7 +130,8 @@ class _Writing:
                 self.write_one(id, *readings.popleft().result())
         folders.rewrite(course, course / FILE, register.dumps())
         # A possible owner of an unsettled upload is held as failed, where they would look missing.
-        for id in (register.people.keys() | owners.removed) - register.attempts.keys():
+        present = {folder.name for folder in course.glob("submitted/*")}
+        for id in (present | owners.doubted.keys()) - register.attempts.keys():
             folder = folders.submitted(course, id)
             if id in owners.doubted and not folder.exists():
                 folders.install(course, id, {PROBLEM: owners.doubted[id].encode()})

@@ -81,7 +81,7 @@ def choose_column(sheet: Roster, wanted: str | None) -> Column:
     # Spreadsheets separate with semicolons where the comma is the decimal mark.
     mark_seen = _mark_in_cells(sheet, index)
     column = Column(index, title, mark=mark_seen or ("," if sheet.table.separator == ";" else "."))
-    # A heading is text, so it keeps the LMS's decimal mark when a spreadsheet changes the rest.
+    # A spreadsheet may turn 7.50 into 7,50 in the cells, and leave "[Total Pts: 12.5]" as it is.
     points = replace(column, mark=_mark_in(stated) or column.mark).read(stated)
     if not points and (stated or sheet.lms):
         raise GraderError(

@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -13,19 +12,11 @@ from grader.lms.register import load
 PAGE = "feedback.html"
 
 
-@dataclass(frozen=True)
-class Packed:
-    """Student ids: named for the LMS, or packed as <id>.html."""
-
-    for_lms: list[str] = field(default_factory=list)
-    by_id: list[str] = field(default_factory=list)
-
-
-def pack_feedback(course: Path, pages: Mapping[str, Path], target: Path) -> Packed:
-    """Pack the given pages, which are by student id."""
+def pack_feedback(course: Path, pages: Mapping[str, Path], target: Path) -> list[str]:
+    """Pack the pages, which are by student id. Return those whose page is just <id>.html."""
     attempts = load(course).attempts
     senders = Counter(attempt.reply_as for attempt in attempts.values())
-    packed = Packed()
+    by_id = []
     if target.is_dir():
         raise GraderError(f"{target} is a folder. Give --feedback the name of a zip to write.")
     draft = target.with_name(f".{target.name}.new")
@@ -36,16 +27,15 @@ def pack_feedback(course: Path, pages: Mapping[str, Path], target: Path) -> Pack
                 if name and senders[name] == 1:  # a group would all get one member's page
                     content = page.read_bytes()
                     archive.writestr(name, content if name.endswith(PAGE) else _zipped(content))
-                    packed.for_lms.append(student)
                 else:
                     archive.writestr(f"{student}.html", page.read_bytes())
-                    packed.by_id.append(student)
+                    by_id.append(student)
         draft.replace(target)
     except OSError as error:
         raise GraderError(
             f"Cannot write {target}: {error.strerror}. Choose another place."
         ) from error
-    return packed
+    return by_id
 
 
 def _zipped(page: bytes) -> bytes:

@@ -18,7 +18,6 @@ class Owners:
     uploads: dict[str, list[Upload]] = field(default_factory=lambda: defaultdict(list))
     doubted: dict[str, str] = field(default_factory=dict)  # may own an upload; with the reason
     disowned: set[str] = field(default_factory=set)  # hold work that is someone else's
-    removed: list[str] = field(default_factory=list)  # turned out to be another id's double
     problems: list[str] = field(default_factory=list)
 
 
@@ -29,7 +28,7 @@ def find_owners(
     owners = Owners()
     unsure = _enrol(register, list(roster.people.values()) if roster else [])
     for decision in matches:
-        _settle(register, decision, uploads, unsure, owners)
+        _apply_match(register, decision, uploads, unsure, owners)
     for one, ids in _enrol(register, list(unsure)).items():
         row = one.key("login", "id", "sid", "email", "canvas", "moodle")
         owners.problems.append(
@@ -43,7 +42,7 @@ def find_owners(
         members = [register.people[id] for id in group if id in register.people]
         if upload.lms == "Moodle" and members:
             upload.people = members
-    _doubt_namesakes(register, uploads, owners)
+    _reopen_namesakes(register, uploads, owners)
     _assign(register, uploads, owners)
     strangers = [id for id in register.people if id not in register.listed]
     for id in strangers if register.listed else []:
@@ -58,6 +57,7 @@ def find_owners(
 
 
 def _enrol(register: Register, rows: list[Person]) -> dict[Person, list[str]]:
+    """Add a roster's people. Return each who could be several known students, with their ids."""
     found = match(rows, register.people)
     for one in dict.fromkeys(rows):
         if one not in found.doubts:
@@ -67,13 +67,14 @@ def _enrol(register: Register, rows: list[Person]) -> dict[Person, list[str]]:
     return found.doubts
 
 
-def _settle(
+def _apply_match(
     register: Register,
     decision: str,
     uploads: list[Upload],
     unsure: dict[Person, list[str]],
     owners: Owners,
 ) -> None:
+    """Carry out one --match. `unsure` has the roster's rows that fit several known students."""
     label, equals, names = (part.strip() for part in decision.rpartition("="))
     senders = [one for upload in uploads if upload.label == label for one in upload.people]
     if not equals or not (senders or label in register.waiting):
@@ -82,8 +83,9 @@ def _settle(
             "the upload's label as the list of problems gives it."
         )
     holders = [id for id, attempt in register.attempts.items() if attempt.label == label]
-    # Work collected before its owner was known keeps its id, and with that its marks.
-    stand_in = next((id for id in holders if id not in register.listed), None)
+    # Work collected before its owner was known has a provisional id. The owner takes that id
+    # over, and with it the marks.
+    provisional = next((id for id in holders if id not in register.listed), None)
     ids = []
     for name in filter(None, map(str.strip, names.split(","))):
         rows = [one for one in unsure if fold(name) in one.loose]
@@ -100,11 +102,10 @@ def _settle(
                 "the student's username, number or address as it stands there."
             )
         (id,) = found
-        if stand_in and id not in register.attempts:
-            register.learn(stand_in, register.people.pop(id), rename=True)
-            register.listed = register.listed - {id} | {stand_in}
-            owners.removed.append(id)
-            id, stand_in = stand_in, None
+        if provisional and id not in register.attempts:
+            register.learn(provisional, register.people.pop(id), rename=True)
+            register.listed = register.listed - {id} | {provisional}
+            id, provisional = provisional, None
         ids.append(id)
     for id in set(holders) - set(ids):
         theirs = {key for one in senders for key in one.keys if key[0] not in ("canvas", "moodle")}
@@ -123,7 +124,7 @@ def _learn_groups(register: Register, roster: Roster) -> None:
     register.groups |= members
 
 
-def _doubt_namesakes(register: Register, uploads: list[Upload], owners: Owners) -> None:
+def _reopen_namesakes(register: Register, uploads: list[Upload], owners: Owners) -> None:
     """Undo a match that was made by name alone, once a namesake has joined the roster."""
     undecided = register.listed - {id for ids in register.matches.values() for id in ids}
     names = Counter(name for id in undecided for name in spellings(register.people[id].name))

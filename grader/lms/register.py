@@ -102,18 +102,11 @@ def load(course: Path) -> Register:
 
     try:
         state = json.loads(path.read_bytes())
-        if state["format"] != FORMAT:
+        if state.pop("format") != FORMAT:
             raise GraderError(f"{path} is from another version of the grader. Use that version.")
-        return Register(
-            people(state["people"]),
-            set(state["listed"]),
-            {id: Attempt(**attempt) for id, attempt in state["attempts"].items()},
-            state["matches"],
-            people(state["waiting"]),
-            state["timezone"],
-            state["groups"],
-            state.get("encoding"),
-        )
+        state["people"], state["waiting"] = people(state["people"]), people(state["waiting"])
+        state["attempts"] = {id: Attempt(**attempt) for id, attempt in state["attempts"].items()}
+        return Register(**state | {"listed": set(state["listed"])})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise GraderError(
             f"{path} is damaged. Restore it from a backup, or delete it and collect again."

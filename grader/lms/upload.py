@@ -27,7 +27,7 @@ class Upload:
 
     @property
     def order(self) -> tuple[str, float]:
-        """A scale, and this attempt's place on it. The choice of time zone must not move it."""
+        """What attempts are sorted by, as in ("attachment", 9001733). --timezone never moves it."""
         if self.time and self.lms != "Moodle":  # whose time comes apart from the download
             exact = self.lms == "Gradescope" and self.time.tzinfo
             wall = self.time if exact else self.time.replace(tzinfo=timezone(timedelta()))

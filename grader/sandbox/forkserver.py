@@ -36,7 +36,8 @@ class Warm:
         self.limits = Limits(**settings["limits"])
         self.folder = Path(settings["scratch"])
         user = settings["user"]  # a name, a number that needs no account, or None
-        self.user, self.group = pwd.getpwnam(user)[2:4] if isinstance(user, str) else (user, user)
+        account = pwd.getpwnam(user) if isinstance(user, str) else None
+        self.user, self.group = (account.pw_uid, account.pw_gid) if account else (user, user)
         self.confined = settings["confine"]
         self.worker: psutil.Process | None = None
         self.cause: str | None = None

@@ -138,7 +138,7 @@ def test_feedback_is_named_as_the_download_was(lms, course, tmp_path):
     collected = collect(course, bulk, gradebook(lms, ["one", "two"], tmp_path))
     (id,) = collected.added
     (course / "page.html").write_text("page")
-    packed = pack_feedback(course, {id: course / "page.html"}, tmp_path / "feedback.zip")
+    by_id = pack_feedback(course, {id: course / "page.html"}, tmp_path / "feedback.zip")
     with zipfile.ZipFile(bulk) as sent, zipfile.ZipFile(tmp_path / "feedback.zip") as back:
         original, (name,) = sent.namelist()[-1], back.namelist()
         page = back.read(name)
@@ -148,7 +148,7 @@ def test_feedback_is_named_as_the_download_was(lms, course, tmp_path):
     elif lms in ("Moodle", "Brightspace"):
         assert name == original.replace("submission.zip", "feedback.html")
     else:
-        assert (name, packed.by_id) == ("one.html", ["one"])
+        assert (name, by_id) == ("one.html", ["one"])
     assert page == b"page"
 
 

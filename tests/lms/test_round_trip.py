@@ -146,4 +146,4 @@ def test_nobody_gets_zero_while_an_upload_is_unmatched(roster_first, course, tmp
     assert posted(collected) == {"one": "", "two": "20.00", "three": ""}
     collected = collect(course, bulk, matches=[f"{ONE}=one"])
     assert posted(collected) == {"one": "10.00", "two": "20.00", "three": "0.00"}
-    assert (len(collected.students), collected.removed) == (3, [] if roster_first else ["one"])
+    assert len(collected.students) == 3
