@@ -36,8 +36,8 @@ def grade(course: Course, options: list[str]) -> int:
         process = subprocess.Popen(command)
         try:
             process.wait()
-        finally:
-            process.wait()  # after Ctrl-C, the container still has to tidy up
+        except KeyboardInterrupt:  # the container has heard it too, and will tidy up
+            process.wait()
     if process.returncode == ENGINE_FAILED:
         raise GraderError(f"{engine} could not start the container. Its reason is above.")
     return process.returncode

@@ -10,6 +10,7 @@ chmod 700 "$home"
 # This installs beside the system's python3, which Gradescope's own harness needs.
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
+command -v python3 || apt-get install -y --no-install-recommends python3
 python=python3
 # Ubuntu 22.04's python3 is 3.10, and its python3.11 is a release candidate.
 if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11, 0, "final"))'; then

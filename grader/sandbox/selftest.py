@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy
 
-from grader.sandbox import paths
+from grader.sandbox import linux, paths
 
 
 def succeeds(act: Callable[[], object]) -> bool:
@@ -21,6 +21,13 @@ def succeeds(act: Callable[[], object]) -> bool:
 
 def faults(canary: str, missing: list[str], closed: list[str]) -> list[str]:
     """Say what is wrong. `canary` is a file made for this; `closed` relies on permissions alone."""
+    try:
+        return _faults(canary, missing, closed)
+    except Exception as error:  # this Python lacks something, and would on a second try too
+        return [f"failed with {error!r} under this Python"]
+
+
+def _faults(canary: str, missing: list[str], closed: list[str]) -> list[str]:
     file, warm = Path(canary), os.getppid()
     forbidden: dict[str, dict[str, Callable[[], object]]] = {
         "Landlock": {
@@ -32,7 +39,10 @@ def faults(canary: str, missing: list[str], closed: list[str]) -> list[str]:
             "change a file's mode": lambda: file.chmod(0o666),
             "open a socket": lambda: socket.socket().close(),
             "signal another process": lambda: os.kill(warm, 0),
-            "reach another process's limits": lambda: resource.prlimit(warm, resource.RLIMIT_CORE),
+            # Through libc, as a Python built on old headers has no resource.prlimit.
+            "reach another process's limits": lambda: linux.checked(
+                linux.libc.prlimit(warm, resource.RLIMIT_CORE, None, None)
+            ),
             "start a process": lambda: os.fork() or os._exit(0),
         },
     }

@@ -161,9 +161,11 @@ def test_open_permissions_are_refused(container):
     assert "grader (give it mode 700)" in message
 
 
-def test_a_python_without_o_path_confines_all_the_same(interpreter, home):
+def test_a_python_built_on_old_headers_confines_all_the_same(interpreter, home):
     site = install(interpreter, home, "installed")
-    (site / "old_headers.pth").write_text("import os; vars(os).pop('O_PATH', None)")
+    (site / "old_headers.pth").write_text(
+        "import os, resource; vars(os).pop('O_PATH', 0); vars(resource).pop('prlimit', 0)"
+    )
     (home / "results").mkdir()
     (home / "results/results.json").touch()
     assert json.loads(python(home, "-c", CONTAINER, "", home / "results"))["done"] == ["scratch"]
