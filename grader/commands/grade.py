@@ -58,7 +58,7 @@ def grade(folder: Path, options: Options) -> int:
     failed = [f"{key}: {one.note}" for key, one in now.items() if one.status == "failed"]
     listing("Repairs and notes", (f"{key}: {note}" for key in sorted(notes) for note in notes[key]))
     listing("Scores that moved", _moved(entries, before))
-    listing("For a person to score, in the formgrader", _held(entries))
+    listing("For a person to score, with grader mark", _held(entries))
     listing("Failed, and left without a grade", failed)
     listing("Extensions for ids not in the class", course.policy.extensions.keys() - now.keys())
 

@@ -1,111 +1,126 @@
-"""`grader mark`: mark the written answers in nbgrader's formgrader."""
+"""`grader mark`: mark written answers and held work, a question at a time."""
 
-import contextlib
-import json
-import secrets
+import asyncio
+import errno
+import getpass
 import shlex
+import signal
+import socket
+import ssl
+import threading
+import webbrowser
 from pathlib import Path
 
 import click
-from jupyter_server.serverapp import ServerApp
-from nbgrader.server_extensions.formgrader import load_jupyter_server_extension
-from nbgrader.server_extensions.formgrader.base import BaseApiHandler
-from tornado import web
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
 
-from grader import ASSIGNMENT
 from grader.course import gradebook
 from grader.course.folder import Course
-from grader.course.grading import grade_one
-from grader.course.rubric import Rubric
 from grader.errors import GraderError
-from grader.report import model_answers
+from grader.marking.queue import Queue
+from grader.marking.server import Site
 
 from .console import next_step, tally
-from .options import course_argument
+from .options import PATH, course_argument
 from .settled import settled
 
-MARKING_LIST = f"formgrader/gradebook/{ASSIGNMENT}"
-AUTOGRADE = f"/formgrader/api/submission/{ASSIGNMENT}/([^/]+)/autograde"
+THIS_MACHINE = "127.0.0.1"
+MAX_REQUEST = 1_000_000  # bytes
 
 
 @click.command()
 @course_argument
+@click.option(
+    "--marker",
+    "markers",
+    multiple=True,
+    metavar="NAME",
+    help="print a link for this person; repeat it for each",
+)
 @click.option("--port", default=8888, help="the first port to try (default: 8888)")
-@click.option("--no-browser", is_flag=True, help="only print the address")
-def command(folder: Path, port: int, no_browser: bool) -> int:
+@click.option("--no-browser", is_flag=True, help="only print the links")
+@click.option("--host", default=THIS_MACHINE, help="this machine's name, to share the page")
+@click.option(
+    "--certificate",
+    type=PATH,
+    metavar="FILE",
+    help="a PEM file with the certificate for that name, and its key",
+)
+def command(
+    folder: Path,
+    markers: tuple[str, ...],
+    port: int,
+    no_browser: bool,
+    host: str,
+    certificate: Path | None,
+) -> int:
+    """Each mark records who gave it. With no --marker, that is your login name."""
     if not 0 <= port <= 65535:
         raise GraderError(f"There is no port {port}. Choose one from 1024 to 65535.")
+    if host not in (THIS_MACHINE, "localhost") and not certificate:
+        raise GraderError(
+            "Without --certificate, links and students' work would cross the network unencrypted."
+        )
+    tls = _tls(certificate) if certificate else None
     course = Course.open(folder)
-    rubric, entries = settled(course)
-    if not any(entry.record for entry in entries):
+    records = [entry.record for entry in settled(course)[1] if entry.record]
+    if not records:
         raise GraderError(
             f"Nothing is ready to mark. First run: grader grade {shlex.quote(str(folder))}"
         )
-    model_answers.write(course, rubric)
 
-    with contextlib.chdir(course.root):  # where nbgrader looks for its configuration
-        server = _server(course, port, not no_browser)
-        # Jupyter opens its port in the loop's first callback, so the addresses wait for the second.
-        server.io_loop.add_callback(_announce, server)
-        server.start()
+    with gradebook.opened(course) as book:
+        queue = Queue(course, list(dict.fromkeys(markers or [getpass.getuser()])), records)
+        site = Site(course, book, queue)
+        site.views()
+        asyncio.run(_serve(site, host, port, tls, not no_browser))
 
-    standings = [entry.standing for entry in settled(course)[1]]
+    standings = [entry.standing for entry in settled(Course.open(folder))[1]]
     print("\nThe feedback and the late penalties are up to date.")
     print(tally(standings), next_step(standings, folder), sep="\n")
     return 0
 
 
-def _announce(server: ServerApp) -> None:
-    home, token = server.connection_url, server.identity_provider.token
-    print(f"Mark here:      {home}{MARKING_LIST}?token={token}")
-    print(f"Model answers:  {home}files/{model_answers.PAGE}?token={token}")
-    print("Marks are saved as you give them. Press Ctrl-C when you have finished.", flush=True)
+async def _serve(
+    site: Site, host: str, port: int, tls: ssl.SSLContext | None, browse: bool
+) -> None:
+    stopped = asyncio.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop, stopped.set)
+    server = HTTPServer(site, ssl_options=tls, max_body_size=MAX_REQUEST)
+    sockets = _listen(host, port)
+    server.add_sockets(sockets)
+
+    origin = f"{'https' if tls else 'http'}://{host}:{sockets[0].getsockname()[1]}"
+    for name, secret in site.secrets.items():
+        print(f"{name}: {origin}/{secret}")
+    print("A link lets anyone mark in that name. Press Ctrl-C when you have finished.", flush=True)
+    if browse:  # a browser in the terminal would not return, and needs the server to answer
+        address = f"{origin}/{site.single_use}"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    await stopped.wait()
+    server.stop()
 
 
-def _server(course: Course, port: int, open_browser: bool) -> ServerApp:
-    """Return a Jupyter server that is ready to start, with the formgrader as its only extension."""
-    options = {
-        "IdentityProvider.token": secrets.token_hex(24),
-        # The formgrader's pages would otherwise sign the marker in to their own folder alone.
-        "IdentityProvider.cookie_options": "path=/",
-        "ServerApp.ip": "127.0.0.1",
-        "ServerApp.port": port,
-        "ServerApp.root_dir": course.root,
-        "ServerApp.default_url": f"/{MARKING_LIST}",
-        "ServerApp.open_browser": open_browser,
-        "ServerApp.allow_root": True,
-        "ServerApp.answer_yes": True,  # so that one Ctrl-C stops it
-        "ServerApp.log_level": "ERROR",
-    }
-    server = ServerApp.instance()
-    # Arguments outrank the user's own Jupyter configuration, which may turn the token off.
-    server.initialize([f"--{key}={value}" for key, value in options.items()], find_extensions=False)
-    server.web_app.add_handlers(".*$", [(AUTOGRADE, AutogradeButton)])  # the first route wins
-    load_jupyter_server_extension(server)
-    # nbgrader says this at every request unless the course uses its exchange, which few do.
-    server.log.addFilter(lambda record: "Unwritable directory" not in record.getMessage())
-    return server
-
-
-class AutogradeButton(BaseApiHandler):
-    """Grade as `grader grade` does.
-
-    nbgrader's own button first deletes the graded folder and copies the submission there, following
-    links. Then it gives up if the notebook has been renamed.
-    """
-
-    @web.authenticated
-    def post(self, student: str) -> None:
+def _listen(host: str, first: int) -> list[socket.socket]:
+    for port in range(first, min(first + 50, 65536)):
         try:
-            log, success = _grade_again(Course.open(Path(self.coursedir.root)), student), True
-        except (GraderError, OSError) as error:
-            log, success = str(error), False
-        self.write(json.dumps({"success": success, "log": log}))
+            return bind_sockets(port, host)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise GraderError(
+                    f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."
+                ) from error
+    raise GraderError(f"The ports from {first} on are in use. Choose another with --port.")
 
 
-def _grade_again(course: Course, student: str) -> str:
-    if student not in course.submitters():
-        raise GraderError(f"There is no work by {student} in submitted/.")
-    with course.locked(), gradebook.opened(course) as book:
-        record = grade_one(course, Rubric.of(course), book, student)
-    return "\n".join(["Graded.", *record.notes])
+def _tls(certificate: Path) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate)
+    except OSError as error:
+        raise GraderError(
+            f"{certificate} must hold a certificate and its private key, both as PEM: {error}"
+        ) from error
+    return context

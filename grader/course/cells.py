@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import sqlalchemy as sql
 from nbformat import NotebookNode
 from nbgrader import api
 from nbgrader.preprocessors import SaveCells
@@ -11,8 +10,10 @@ from nbgrader.preprocessors import SaveCells
 from grader import ASSIGNMENT
 from grader.errors import GraderError
 
+from . import marks, schemes
 from .folder import Course
-from .gradebook import SHARES, opened
+from .gradebook import opened
+from .questions import questions
 from .rubric import Rubric
 
 CELL_KINDS = "grade", "solution", "task", "source"
@@ -24,6 +25,7 @@ def save_cells(course: Course, rubric: Rubric) -> None:
         for notebook in book.update_or_create_assignment(ASSIGNMENT).notebooks:
             if notebook.name not in rubric.edition.source:
                 _refuse_if_marked(notebook.grade_cells + notebook.task_cells)
+                marks.take_from_nbgrader(book)
                 book.remove_notebook(notebook.name, ASSIGNMENT)
     for name, notebook in rubric.edition.for_grading.items():
         names = {"notebook": name, "assignment": ASSIGNMENT, "db_url": course.nbgrader.db_url}
@@ -35,7 +37,7 @@ class SaveCellsAnyTime(SaveCells):
 
     def _create_notebook(self, nb: NotebookNode) -> None:
         for notebook in self.gradebook.find_assignment(self.assignment_id).notebooks:
-            if notebook.name == self.notebook_id and notebook.submissions:
+            if notebook.name == self.notebook_id and _has_submissions(self.gradebook, notebook):
                 for kind in CELL_KINDS:
                     self._update(kind, getattr(notebook, f"{kind}_cells"))
         super()._create_notebook(nb)
@@ -43,36 +45,30 @@ class SaveCellsAnyTime(SaveCells):
     def _update(self, kind: str, cells: list[Any]) -> None:
         book, wanted = self.gradebook, getattr(self, f"new_{kind}_cells")
         _refuse_if_marked(cell for cell in cells if cell.name not in wanted)
-        for cell in cells:
+        added = wanted.keys() - {cell.name for cell in cells}
+        for cell in list(cells):
             if cell.name not in wanted:
-                for row in (*_rows(cell, "grades"), *_rows(cell, "comments"), cell):
-                    book.db.delete(row)
-            elif kind in ("grade", "task"):
-                _rescale(book, cell, wanted[cell.name]["max_score"])
-        book.db.commit()
-        for name in wanted.keys() - {cell.name for cell in cells}:
+                with marks.changing(book, cell=cell.name):
+                    for row in (*_rows(cell, "grades"), *_rows(cell, "comments"), cell):
+                        book.db.delete(row)
+            elif kind in ("grade", "task") and cell.max_score != wanted[cell.name]["max_score"]:
+                with marks.changing(book, cell=cell.name):  # which scales the marks to match
+                    cell.max_score = wanted[cell.name]["max_score"]
+        for name in added:
             add = getattr(book, f"add_{kind}_cell")
             add(name, self.notebook_id, self.assignment_id, **wanted[name])
 
 
-def _rescale(book: api.Gradebook, cell: Any, points: float) -> None:
-    """Keep each manual mark the same share of a cell's points, even through a spell at 0."""
-    if cell.max_score == points:
-        return
-    for grade in cell.grades:
-        own = SHARES.c.grade_id == grade.id
-        share = book.db.scalar(sql.select(SHARES.c.share).where(own))
-        book.db.execute(SHARES.delete().where(own))
-        if grade.manual_score is None:
-            continue
-        if cell.max_score:
-            share = grade.manual_score / cell.max_score
-        if not points:
-            book.db.execute(SHARES.insert().values(grade_id=grade.id, share=share))
-        # A mark that was given out of 0 says nothing, so it is reopened.
-        grade.manual_score = None if share is None else share * points
-        grade.needs_manual_grade = share is None and grade.auto_score is None
-    cell.max_score = points
+def save_rubrics(book: api.Gradebook, rubric: Rubric) -> None:
+    """Bring the rubric items into line with the model answers."""
+    written = {name: question.items for name, question in questions(rubric).items()}
+    if schemes.differ_from_source(book, written):
+        with marks.changing(book):
+            schemes.copy_from_source(book, written)
+
+
+def _has_submissions(book: api.Gradebook, notebook: api.Notebook) -> bool:
+    return bool(book.db.query(api.SubmittedNotebook.id).filter_by(notebook_id=notebook.id).first())
 
 
 def _rows(cell: Any, kind: str) -> list[Any]:
@@ -84,5 +80,5 @@ def _refuse_if_marked(cells: Iterable[Any]) -> None:
         if any(grade.manual_score is not None for grade in _rows(cell, "grades")):
             raise GraderError(
                 f"The cell {cell.name!r} is gone from the source, but it has been marked.\n"
-                "Put it back, or clear those marks in the formgrader first."
+                "Put it back. To drop it from the total, set its points to 0."
             )

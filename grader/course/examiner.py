@@ -43,7 +43,7 @@ class Examiner:
 
         needs_data = self.all_cells or rubric.retrains
         self.data, stand_in = course.data() if needs_data else (course.root, False)
-        self.version = digest(_own_code(), course.seed, asdict(self.limits), stand_in)
+        self.version = digest(own_code(), course.seed, asdict(self.limits), stand_in)
         current = [record for record in earlier.values() if record.judge == self.version]
         known = {
             Settings(**one.settings): one
@@ -139,7 +139,7 @@ class Examiner:
 
 
 @cache
-def _own_code() -> str:
+def own_code() -> str:
     """A digest of our two packages, so that a new version of either grades afresh."""
     ours = files.read(Path(__file__).parents[1])
     return digest(files.supplied(), ours)

@@ -16,13 +16,13 @@ from cs231n.checks.notebooks import Cell, Slot, joined
 
 from .intake import Submission
 from .pictures import pasted, picture, readable
+from .questions import less_marker, title
 from .record import Record
 from .rubric import Rubric
 
 MAX_TEXT = 50_000  # characters, for each cell or output
 MAX_OUTPUTS = 20  # for each cell
 MAX_ADDED = 200  # cells, for each notebook
-MARKER = "Your answer to the"  # how the cell of a written answer begins
 THEIRS = "[Saved by the student. Grading did not produce or use this.]\n"
 
 
@@ -66,21 +66,10 @@ def graded_notebook(name: str, rubric: Rubric, submission: Submission, record: R
     return json.dumps(notebook).encode()
 
 
-def question(slot: Slot) -> str:
-    """Return the title of a cell that a person marks."""
-    marker = slot.opening.strip("*#: ")
-    return marker.replace(MARKER, "The", 1) if marker.startswith(MARKER) else slot.name
-
-
-def less_marker(slot: Slot, answer: str) -> str:
-    """Return an answer without the line that marks its cell, which its title repeats."""
-    return answer.removeprefix(slot.opening if MARKER in slot.opening else "").strip()
-
-
 def _shortcuts(outline: list[Slot], record: Record) -> Iterator[dict[str, Any]]:
     """Spare the marker a scroll through the whole lesson. nbgrader has an anchor for each score."""
     waiting = [slot for slot in outline if record.scores.get(slot.name, 0) is None]
-    if links := " · ".join(f"[{question(slot)}](#{slot.name})" for slot in waiting):
+    if links := " · ".join(f"[{title(slot)}](#{slot.name})" for slot in waiting):
         clear_of_the_bar = "<style>input.score { scroll-margin-top: 30vh }</style>"
         yield _cell("markdown", f"**Marked by a person:** {links}\n\n{clear_of_the_bar}")
 
@@ -108,7 +97,7 @@ def _beside(outline: list[Slot], rubric: Rubric, submission: Submission, record:
         if path in submission.modules:
             panels[path] = submission.modules[path].decode("utf-8-sig", "replace")
     fold = '<details><summary style="display:list-item;cursor:pointer">{}</summary>{}</details>'
-    return "".join(fold.format(title, _as_text(text, "pre")) for title, text in panels.items())
+    return "".join(fold.format(name, _as_text(text, "pre")) for name, text in panels.items())
 
 
 def _as_text(text: str, wrap: str) -> str:

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import traceback
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from grader.sandbox import Sandbox
 from grader.unpack import Work, read_work
 from grader.unpack.names import LATE, SECRET, TIME, UNDATED
 
-from . import gradebook
+from . import gradebook, marks
 from .cells import save_cells
 from .examiner import Examiner
 from .folder import Course
@@ -28,6 +29,7 @@ from .graded_notebook import graded_notebook
 from .intake import take_in
 from .record import Record
 from .rubric import Rubric
+from .standings import has_scores
 
 STAGING = ".staging"
 # nbgrader's release_feedback needs both of these beside a page.
@@ -56,7 +58,9 @@ class Grading:
         self.course, self.rubric, self.book, self.options = course, rubric, book, options
         self.earlier = gradebook.records(book)
         self.examiner = Examiner(course, rubric, self.earlier, options.all_cells)
-        self.entered = gradebook.submitted(book)
+        self.pieces = defaultdict(list)
+        for piece in marks.pieces(book):
+            self.pieces[piece.student].append(piece)
         self.waiting = [student for student in students if self._needs_grading(student)]
 
     def __iter__(self) -> Iterator[Record]:
@@ -82,7 +86,11 @@ class Grading:
 
     def _needs_grading(self, student: str) -> bool:
         record = self.earlier.get(student)
-        if record is None or self.options.force or student not in self.entered:
+        if (
+            record is None
+            or self.options.force
+            or not has_scores(self.rubric, self.pieces[student])
+        ):
             return True
         # What held an exercise, such as a missing package, may have been put right since.
         if record.held or record.judge != self.examiner.version:

@@ -39,6 +39,7 @@ class Submission:
     home: HomeRecord | None  # what `submit` recorded, if that was for this very code
     notes: list[str]  # each repair, for the instructor
     elsewhere: list[str]  # the missing modules that may be in something which was not read
+    unread: list[bytes | str]  # the damaged notebooks, and the notes on files that were skipped
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -106,6 +107,7 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
         _home_record(files, home_record.digests(own, found, outlines), handed_out),
         notes,
         missing if skipped or own.documents else [],
+        [*(saved[path] for path in unreadable), *skipped],
     )
 
 

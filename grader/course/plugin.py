@@ -89,21 +89,23 @@ def _autograde(converter: Autograde, students: list[str]) -> None:
 
 
 class Export(CsvExportPlugin):
-    """nbgrader's own export, with late penalties up to date, and no score for work that failed."""
+    """nbgrader's own export, with late penalties up to date, and no score that is not final."""
 
     def export(self, book: api.Gradebook) -> None:
         course = _course(self)
         with course.locked(), gradebook.opened(course) as ours:
             entries = compute_grades(course, Rubric.of(course), ours)
-        failed = {
+        # nbgrader would give 0 for what is not marked, and for work that was not graded.
+        unfinished = {
             one.standing.student.id
             for one in entries
-            if one.standing.status == "failed"
-            or (one.record and one.record.waiting(one.standing.points))
+            if one.standing.status in ("failed", "needs_marking")
         }
         super().export(book)
         target, lines = Path(self.to or "grades.csv"), []
         for line in target.read_text().splitlines():
-            about, *_, most = line.rsplit(",", 4)  # the last four are scores; nothing is quoted
-            lines.append(f"{about},,,,{most}" if set(about.split(",")[3:4]) & failed else line)
+            fields = line.split(",")  # nothing is quoted
+            if fields[0] == ASSIGNMENT and fields[3] in unfinished:
+                fields[-4:-1] = "", "", ""  # the raw score, the penalty and the score
+            lines.append(",".join(fields))
         target.write_text("\n".join(lines) + "\n")

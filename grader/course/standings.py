@@ -2,18 +2,19 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 
-from grader import ASSIGNMENT
 from grader.people import Standing, Status, Student
 
-from . import gradebook, lateness
+from . import gradebook, lateness, marks
+from .cells import save_rubrics
 from .folder import Course
 from .freshness import why_stale
+from .marks import Piece
 from .record import Record
 from .rubric import Rubric
 
@@ -24,18 +25,24 @@ class Entry:
 
     standing: Standing
     record: Record | None  # None unless there is a grade
-    comments: dict[str, str]  # the marker's, by cell
-    overridden: list[str]  # the automatic scores that a person has changed
+    pieces: dict[str, Piece]  # by cell, each with its mark
+
+    @property
+    def overridden(self) -> list[str]:
+        """The exercises that a person has scored."""
+        results = self.record.results if self.record else ()
+        return [name for name in results if self.pieces[name].given is not None]
 
 
 def totals(book: api.Gradebook) -> dict[str, float]:
     """Return each submission's total as the gradebook has it, however old that is."""
-    columns = api.SubmittedAssignment.student_id, api.SubmittedNotebook.late_submission_penalty
+    notebooks = sql.select(api.SubmittedAssignment.student_id).join_from(
+        api.SubmittedNotebook, api.SubmittedNotebook.assignment
+    )
+    columns = api.SubmittedNotebook.score, api.SubmittedNotebook.late_submission_penalty
     total: dict[str, float] = defaultdict(float)
-    for student, penalty in _rows(book, api.SubmittedNotebook, *columns):
-        total[student] -= penalty or 0
-    for student, score in _rows(book, api.Grade, columns[0], api.Grade.score):
-        total[student] += score
+    for student, score, penalty in book.db.execute(notebooks.add_columns(*columns)).all():
+        total[student] += score - (penalty or 0)
     return {student: round(score, 2) for student, score in total.items()}
 
 
@@ -43,17 +50,14 @@ def compute_grades(
     course: Course, rubric: Rubric, book: api.Gradebook, only: str = ""
 ) -> list[Entry]:
     """Return everyone's entry, or `only` one, and store the late penalties for nbgrader."""
-    records, submissions = gradebook.records(book), gradebook.submitted(book)
-    who = api.SubmittedAssignment.student_id, api.BaseCell.name
-    marks = api.Grade.auto_score, api.Grade.manual_score, api.Grade.extra_credit
-    grades: dict[str, dict] = defaultdict(dict)
-    for student, cell, *grade in _rows(book, api.Grade, *who, *marks):
-        grades[student][cell] = grade
-    comments: dict[str, dict] = defaultdict(dict)
-    for student, cell, comment in _rows(book, api.Comment, *who, api.Comment.manual_comment):
-        comments[student] |= {cell: comment} if comment else {}
+    save_rubrics(book, rubric)
+    pieces: dict[str, dict[str, Piece]] = defaultdict(dict)
+    for piece in marks.take_from_nbgrader(book, **({"student": only} if only else {})):
+        pieces[piece.student][piece.cell] = piece
+    book.db.commit()
+    records, submissions = gradebook.records(book, only), gradebook.submitted(book)
 
-    people = {row.id: _student(row) for row in book.students}
+    people = gradebook.people(book)
     submitters, entries = set(course.submitters()), []
     for key in [only] if only else sorted(people.keys() | submitters):
         student, record = people.get(key, Student(key)), records.get(key)
@@ -62,7 +66,7 @@ def compute_grades(
         elif why := why_stale(course, rubric, key, record):
             advice = "" if record and record.failure else " Run: grader grade"
             entries.append(_ungraded(student, rubric, "failed", why + advice))
-        elif record is None or not rubric.graded.keys() <= grades[key].keys():
+        elif record is None or not has_scores(rubric, pieces[key].values()):
             entries.append(
                 _ungraded(student, rubric, "failed", "Its scores are gone. Run: grader grade")
             )
@@ -70,25 +74,28 @@ def compute_grades(
             entries.append(_ungraded(student, rubric, "failed", why))
         else:
             late = lateness.seconds(course, submissions[key], record)
-            standing = _graded(course, rubric, student, record, grades[key], late)
-            overridden = [name for name in record.results if grades[key][name][1] is not None]
-            entries.append(Entry(standing, record, comments[key], overridden))
+            standing = _graded(course, rubric, student, record, pieces[key], late)
+            entries.append(Entry(standing, record, pieces[key]))
     _store_penalties(
-        book, {entry.standing.student.id: entry.standing for entry in entries if entry.record}
+        book, rubric, {one.standing.student.id: one.standing for one in entries if one.record}
     )
     return entries
 
 
+def has_scores(rubric: Rubric, pieces: Iterable[Piece]) -> bool:
+    """Whether nbgrader still has a row for each of a student's graded cells."""
+    return rubric.graded.keys() <= {piece.cell for piece in pieces if piece.grade_id}
+
+
 def _graded(
-    course: Course, rubric: Rubric, student: Student, record: Record, grades: dict, late: float
+    course: Course,
+    rubric: Rubric,
+    student: Student,
+    record: Record,
+    pieces: dict[str, Piece],
+    late: float,
 ) -> Standing:
-    points = {}
-    for name, slot in rubric.graded.items():
-        auto, manual, extra = grades[name]
-        given = auto if manual is None else manual
-        points[name] = None if given is None else given + (extra or 0)
-        if not slot.points:  # a question that was dropped waits for no mark
-            points[name] = extra or 0.0
+    points = {name: pieces[name].points for name in rubric.graded}
     total = sum(value or 0 for value in points.values())
     penalty = lateness.penalty(course, student.id, total, late)
     notes = record.waiting(points)
@@ -101,7 +108,7 @@ def _graded(
         "needs_marking" if None in points.values() else "graded",
         score=round(total - penalty, 2),
         max_score=rubric.max_score,
-        auto_score=round(sum(grades[name][0] or 0 for name in rubric.graded), 2),
+        auto_score=round(sum(pieces[name].auto or 0 for name in rubric.graded), 2),
         late_penalty=penalty,
         days_late=math.ceil(late / lateness.DAY),
         points=points,
@@ -111,38 +118,29 @@ def _graded(
 
 def _ungraded(student: Student, rubric: Rubric, status: Status, note: str) -> Entry:
     points: dict[str, float | None] = dict.fromkeys(rubric.graded)
-    return Entry(
-        Standing(student, status, None, rubric.max_score, None, 0, 0, points, note), None, {}, []
-    )
+    standing = Standing(student, status, None, rubric.max_score, None, 0, 0, points, note)
+    return Entry(standing, None, {})
 
 
-def _store_penalties(book: api.Gradebook, standings: dict[str, Standing]) -> None:
+def _store_penalties(book: api.Gradebook, rubric: Rubric, standings: dict[str, Standing]) -> None:
     """nbgrader keeps a penalty for each notebook, so ours is shared among them by their scores."""
-    notebook = api.SubmittedNotebook
-    for student, row in _rows(book, notebook, api.SubmittedAssignment.student_id, notebook):
+    table = api.SubmittedNotebook
+    rows = (
+        sql.select(api.SubmittedAssignment.student_id, api.Notebook.name)
+        .add_columns(table.id, table.late_submission_penalty)
+        .join_from(table, table.assignment)
+        .join(table.notebook)
+    )
+    changed = {}
+    for student, notebook, key, stored in book.db.execute(rows).all():
         if standing := standings.get(student):
             share = None
             if standing.late_penalty:
-                share = (
-                    standing.late_penalty
-                    * row.score
-                    / ((standing.score or 0) + standing.late_penalty)
-                )
-            if share != row.late_submission_penalty:
-                row.late_submission_penalty = share
+                outline = rubric.edition.assignment.outlines.get(notebook, ())
+                score = sum(standing.points.get(slot.name) or 0 for slot in outline)
+                total = (standing.score or 0) + standing.late_penalty
+                share = standing.late_penalty * score / total
+            if share != stored:
+                changed[key] = {"late_submission_penalty": share}
+    marks.update(book, table.__table__, changed)
     book.db.commit()
-
-
-def _rows(book: api.Gradebook, table: Any, *columns: Any) -> list[sql.Row]:
-    """Select from submitted notebooks, or from their grades or comments, in one query."""
-    query = book.db.query(*columns).select_from(table)
-    if table is not api.SubmittedNotebook:
-        query = query.join(api.BaseCell, table.cell_id == api.BaseCell.id)
-        query = query.join(api.SubmittedNotebook, table.notebook_id == api.SubmittedNotebook.id)
-    query = query.join(api.SubmittedNotebook.assignment).join(api.SubmittedAssignment.assignment)
-    return query.filter(api.Assignment.name == ASSIGNMENT).all()
-
-
-def _student(row: api.Student) -> Student:
-    details = row.first_name, row.last_name, row.email, row.lms_user_id
-    return Student(row.id, *(detail or "" for detail in details))

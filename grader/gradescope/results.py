@@ -4,10 +4,10 @@ from typing import Any
 
 from cs231n.checks import show
 from cs231n.checks.notebooks import Slot
+from grader.course.questions import less_marker, title
 from grader.course.record import Record
 from grader.course.rubric import Rubric
 from grader.judging.cells import is_own_test
-from grader.report.feedback import less_marker, question
 
 Json = dict[str, Any]
 
@@ -74,7 +74,7 @@ def _checked(slot: Slot, record: Record) -> Json:
 
 def _written(slot: Slot, record: Record) -> Json:
     """Repeat the answer, so that the student sees that it arrived and the marker can read it."""
-    name = f"{question(slot)} (marked by the staff, out of {slot.points:g})"
+    name = f"{title(slot)} (marked by the staff, out of {slot.points:g})"
     if record.scores[slot.name] == 0:
         return {"name": name, "status": "failed", "output": "No answer was found."}
     answer = show.printable(less_marker(slot, record.answers.get(slot.name, "")))

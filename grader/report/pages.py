@@ -6,10 +6,13 @@ from typing import Any
 
 import jinja2
 
-from cs231n.checks.show import printable
+from cs231n.checks.show import lines, printable
 
+from .prose import prose
+
+LOADER = jinja2.PackageLoader(__package__)
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
+    loader=LOADER,
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -17,6 +20,8 @@ TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 TEMPLATES.globals["now"] = lambda: f"{datetime.now().astimezone():%Y-%m-%d at %H:%M %Z}"
+TEMPLATES.filters["lines"] = lines
+TEMPLATES.filters["prose"] = prose
 TEMPLATES.filters["number"] = lambda value: f"{round(value, 2):g}"
 
 

@@ -43,13 +43,14 @@ def _serving(arguments, home, **environ):
 
 
 @contextmanager
-def marking(course, home, module="grader"):
-    """Run `grader mark`. The process has the two addresses that it printed, and later `said`."""
-    with _serving([module, "mark", course, "--port", 0, "--no-browser"], home) as process:
-        found = re.findall(r"http://\S+", process.stdout.readline() + process.stdout.readline())
-        assert len(found) == 2, (home / "log").read_text()
-        process.marking_list, process.model_answers = found
-        process.origin = process.marking_list.partition("/formgrader")[0]
+def marking(course, home, *options, port=0, module="grader"):
+    """Run `grader mark`. The process has each marker's link in `links`, and later `said`."""
+    arguments = [module, "mark", course, "--port", port, "--no-browser", *options]
+    with _serving(arguments, home) as process:
+        process.links = {}
+        while found := re.fullmatch(r"(.+): (http\S+)\n", process.stdout.readline()):
+            process.links[found[1]] = found[2]
+        assert process.links, (home / "log").read_text()
         yield process
 
 

@@ -1,7 +1,5 @@
 """Marking, the report and the feedback, as an instructor meets them."""
 
-import csv
-import io
 import subprocess
 
 import pytest
@@ -47,20 +45,6 @@ def assert_inert(page, *shown):
     assert [each for each in shown if each not in text] == []
 
 
-def open_work(page, server, student):
-    page.goto(server.marking_list)
-    listed = page.request.get(
-        f"{server.origin}/formgrader/api/submitted_notebooks/assignment1/softmax"
-    )
-    (key,) = (row["id"] for row in listed.json() if row["student"] == student)
-    page.goto(f"{server.origin}/formgrader/submissions/{key}/")
-
-
-def exported(grader, course):
-    rows = csv.DictReader(io.StringIO(grader("export", course).out.lstrip("\ufeff")))
-    return {row["student_id"]: row for row in rows}
-
-
 def feedback(course, student):
     return (course / "feedback" / student / "assignment1/softmax.html").as_uri()
 
@@ -85,7 +69,7 @@ def test_the_report_counts_mistakes_and_leads_to_the_feedback(page, graded, grad
 
 def test_markup_stays_text_in_our_feedback(page, graded):
     page.goto(feedback(graded, "markup"))
-    assert_inert(page, planted("answer"), planted("code"), "error: </pre>", "src=planted onerror")
+    assert_inert(page, "answer: </pre>", planted("code"), "error: </pre>", "src=planted onerror")
 
 
 @pytest.mark.parametrize("name", ["report.html", "feedback/markup/assignment1/softmax.html"])
@@ -97,79 +81,28 @@ def test_a_page_fits_a_phone(page, graded, grader, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_marking_in_the_formgrader(page, graded, grader, tmp_path):
-    before = exported(grader, graded)
-    # The user's own Jupyter configuration must not open the server up.
-    (tmp_path / "JUPYTER_CONFIG_DIR").mkdir()
-    (tmp_path / "JUPYTER_CONFIG_DIR/jupyter_server_config.py").write_text(
-        "c.IdentityProvider.token = c.ServerApp.token = ''\n"
-    )
+def test_markup_stays_text_on_the_marking_page(page, graded, tmp_path):
     with marking(graded, tmp_path) as server:
-        assert server.origin.startswith("http://127.0.0.1:")
-        for path in ("formgrader/api/students", "files/model-answers.html", "files/course.json"):
-            refused = page.request.get(f"{server.origin}/{path}", max_redirects=0)
-            assert refused.status == 403 or "/login" in refused.headers["location"]
-        button = f"{server.origin}/formgrader/api/submission/assignment1/halved/autograde"
-        assert page.request.post(button).status == 403
-
-        page.goto(server.marking_list)
-        page.get_by_role("link", name="softmax", exact=True).click()
-        expect(page.locator("#main-table tr")).to_have_count(3)
-        assert_inert(page)
-        for path in ("manage_students", "manage_submissions/assignment1"):
-            page.goto(f"{server.origin}/formgrader/{path}")
-            expect(page.locator("#main-table")).to_contain_text("src=planted")
-            assert_inert(page)
-        open_work(page, server, "markup")
-        assert_inert(page, *map(planted, IN_NOTEBOOK))
-        assert "\\href" not in page.evaluate(TYPESET)
-
-        open_work(page, server, "halved")
-        page.get_by_role("link", name="The question on the first loss").click()
-        expect(page.locator("input#first_loss")).to_be_in_viewport()
-        for title, text in (("Findings", "half"), ("softmax.py", "def softmax_loss_naive")):
-            fold = page.locator("details", has=page.locator("summary", has_text=title)).first
-            fold.locator("summary").click()
-            expect(fold.locator("pre")).to_be_visible()
-            expect(fold.locator("pre")).to_contain_text(text)
-        expect(page.locator("input#first_loss")).to_have_class("score tabbable needs_manual_grade")
-        for field, value in (
-            ("input#first_loss", "3"),
-            ("#first_loss-comment", "Say why <b> rises."),
-            ("input#class_templates", "4.5"),
-        ):
-            with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.fill(field, value)
-                page.locator(field).blur()
-
-        page.goto(server.model_answers)
-        expect(page.locator("body")).to_contain_text("Why should the loss be close to")
-        expect(page.locator(".banner").first).to_contain_text("Marking: ")
-
-        # Autograde keeps those marks, copes with a renamed notebook, and follows no link.
-        (tmp_path / "private.txt").write_text("private")
-        work = graded / "submitted/halved/assignment1"
-        (work / "link.txt").symlink_to(tmp_path / "private.txt")
-        (work / "softmax.ipynb").rename(work / f"{TAG}.ipynb")
-        page.goto(f"{server.origin}/formgrader/manage_submissions/assignment1")
-        page.locator("tr", has_text="Halved").locator(".autograde a").click()
-        expect(page.locator("#success-modal")).to_be_visible(timeout=60_000)
-        assert_inert(page, f"{TAG}.ipynb was taken as softmax.ipynb")
-        assert not list(graded.glob("autograded/**/link.txt"))
-
-    assert server.returncode == 0
-    assert "Unwritable" not in (tmp_path / "log").read_text()
-    assert "1 graded, 1 missing, 2 needs_marking" in server.said
-    page.goto(feedback(graded, "halved"))
-    expect(page.locator("section", has_text="Say why <b> rises.")).to_contain_text("3 / 5")
-    after = exported(grader, graded)["halved"]
-    assert after["status"] == "graded"
-    assert float(after["score"]) == pytest.approx(float(before["halved"]["auto_score"]) + 7.5)
+        (link,) = server.links.values()
+        page.goto(f"{link}?q=markup")
+        assert_inert(page, "src=planted")
+        page.keyboard.press("Enter")
+        page.locator("#first_loss a[href$=one]").click()
+        page.locator("#work summary").click()
+        expect(page.locator("#work img")).not_to_have_count(0)
+        expect(page.locator("#answer img")).to_have_count(1)
+        assert_inert(page, "answer: </pre></div>", planted("code"), "prose: </pre>")
+        with page.expect_download():
+            page.get_by_role("link", name="softmax.ipynb", exact=True).click()
+        page.go_back()
+        page.locator("#search a[href$=one]").click()
+        expect(page.locator("#question")).to_contain_text("error: </pre>")
+        assert_inert(page, planted("code"))
 
 
 def test_an_address_answers_as_soon_as_it_is_printed(graded, tmp_path):
     (tmp_path / "eager.py").write_text(EAGER)
-    with marking(graded, tmp_path, "eager") as server:
+    with marking(graded, tmp_path, module="eager") as server:
         pass
     assert server.returncode == 0, (tmp_path / "log").read_text()
 

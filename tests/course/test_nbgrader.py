@@ -115,7 +115,7 @@ def test_autograde_agrees_with_grade_and_is_as_safe(course, right, grader, tmp_p
     nbgrader(course, "export")
     with (course / "grades.csv").open() as sheet:
         rows = {row["student_id"]: row["score"] for row in csv.DictReader(sheet)}
-    assert (rows["right"], rows["untouched"], rows["unclear"]) == ("90.0", "0.0", "")
+    assert (rows["right"], rows["untouched"], rows["unclear"]) == ("", "0.0", "")  # unmarked
 
 
 def test_validate_tells_right_from_wrong(course, right, stand_in, tmp_path):

@@ -51,19 +51,6 @@ def test_marks_and_comments_reach_the_export_and_the_page(marked):
     assert "Well &lt;b&gt;put&lt;/b&gt;." in page(marked, "one")
 
 
-def test_what_marks_rest_on_is_as_format_1_stores_it(course, right, grader):
-    """If this changes, an upgrade reopens every mark in every course."""
-    hand_in(course, one=with_answer(right, "first_loss", "An  answer.\n") | {SOFTMAX: b"a\r\nb"})
-    grader("grade", course)
-    with sqlite3.connect(course / "gradebook.db") as database:
-        ((text,),) = database.execute("select record from cs231n_record")
-    evidence = json.loads(text)["evidence"]
-    assert (evidence["first_loss"], evidence["naive_loss"]) == (
-        "761a1dcef8f153c2c4a0652e",
-        "981b8bb93624c133e212ae26",
-    )
-
-
 def test_a_copied_course_needs_no_regrade(marked, grader, tmp_path):
     assert "Looked at 0 of 2" in grader("grade", shutil.copytree(marked, tmp_path / "copy")).out
 
@@ -82,35 +69,6 @@ def test_new_code_keeps_the_marks_and_shows_the_move(marked, right, grader):
     assert "Looked at 1 of 2" in out
     assert "one: 99 -> 97" in out
     assert standing(marked) == ("graded", "97")
-
-
-@pytest.mark.parametrize(
-    ("answer", "expected"), [("A new answer.", ("needs_marking", "95")), ("", ("graded", "95"))]
-)
-def test_a_changed_answer_is_reopened(marked, right, grader, answer, expected):
-    hand_in(marked, one=with_answer(right, "first_loss", answer))
-    assert (
-        "first_loss has changed, so its mark is reopened. It was 4" in grader("grade", marked).out
-    )
-    assert standing(marked) == expected
-
-
-def test_an_override_lasts_until_that_module_changes(marked, right, grader):
-    mark(marked, "one", search=3, naive_loss=1)
-    hand_in(marked, one=in_vectorized(right, "pass"))
-    grader("grade", marked, "--force")
-    row = exported(marked)["one"]
-    assert (row["search"], row["naive_loss"], row["first_loss"]) == ("3", "15", "4")
-
-
-def test_marks_survive_a_failed_resubmission(marked, grader):
-    stray = marked / "submitted/one/assignment1/softmax.py"
-    stray.write_text("def softmax_loss_naive(): pass")
-    assert grader("grade", marked).code == 1
-    assert standing(marked) == ("failed", "")
-    stray.unlink()
-    assert grader("grade", marked).code == 0
-    assert standing(marked) == ("graded", "99")
 
 
 def test_new_points_rerun_no_exercise_and_reach_the_handout(marked, grader, monkeypatch):

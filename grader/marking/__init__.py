@@ -1,0 +1,1 @@
+"""The marking page: one question at a time, for the whole class."""
