@@ -23,6 +23,9 @@ dependencies:
   - jinja2>=3.1
   - click>=8.2
   - jupytext>=1.16
+  - markdown-it-py>=3
+  - mdit-py-plugins>=0.4
+  - latex2mathml>=3.77
   - beautifulsoup4>=4.12
   - pypdf>=5
   - pyyaml>=6

@@ -36,9 +36,9 @@ def evidence(
         submission.unread,
     )
     tasks: dict[str, set[str]] = defaultdict(set)  # the functions that are judged, by module
-    for name, result in results.items():
+    for name in results:
         if exercise := rubric.graded[name].exercise:
-            tasks[rubric.catalogue.path_of(exercise)] |= _functions(result)
+            tasks[rubric.catalogue.path_of(exercise)] |= _functions(results[name])
     texts = {name: answer and answer.text for name, answer in submission.answers.items()}
 
     found = {}

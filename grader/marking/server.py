@@ -67,7 +67,7 @@ class Site(web.Application):
             (r"/(\w+)/item/([^/]+)", Item),
             (r"/(\w+)/work/([^/]+)/(\w+)", Work),
             (r"/(\w+)/student/(\w+)", Student),
-            (r"/(\w+)/file/(\w+)/(.+)", File),
+            (r"/(\w+)/file/(\w+)/(\d+)", File),
         ]
         super().__init__(routes, log_function=lambda request: None)  # an address holds a secret
         self.course, self.book, self.queue = course, book, queue
@@ -205,15 +205,16 @@ class Student(Page):
 
 
 class File(Page):
-    def get(self, alias: str, path: str) -> None:
+    def get(self, alias: str, number: str) -> None:
         """Send a submitted file as a download, which a browser never runs."""
         student = self.student(alias)
         sent = work.as_graded(
             self.application.course, gradebook.records(self.book, student)[student]
         )
-        if path not in sent.files:
+        if int(number) >= len(sent.files):
             raise web.HTTPError(404)
-        name = quote(PurePosixPath(path).name)
+        path = sorted(sent.files)[int(number)]
+        name = quote(printable(PurePosixPath(path).name))
         self.set_header("Content-Type", "application/octet-stream")
         self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{name}")
         self.write(sent.files[path])

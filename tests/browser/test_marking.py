@@ -249,7 +249,7 @@ def test_it_is_shared_only_over_tls_and_only_with_a_link(course, grader, tmp_pat
         assert "The model's answer" in ask("GET", f"{link}/cell/first_loss").text
         origin = link.rpartition("/")[0]
         for start in (origin, f"{origin}/{'0' * 32}", link[:-1]):
-            for path in ("/", "/cell/first_loss", "/item/first_loss", "/marking.js", "/file/a/b"):
+            for path in ("/", "/cell/first_loss", "/item/first_loss", "/marking.js", "/file/a/0"):
                 for method in ("GET", "POST"):
                     assert ask(method, start + path).status_code in (403, 404)
     assert (course / "markers.json").stat().st_mode & 0o077 == 0

@@ -135,7 +135,7 @@ def test_marks_that_go_with_a_corrected_match_are_printed(after, course, right, 
     after("plain", ONE, right)
     mark(course, "one", "Good.", first_loss=4)
     ran = grader("collect", course, tmp_path / "download.zip", "--match", "one=")
-    assert "first_loss 4.0, first_loss 'Good.'" in ran.out
+    assert "first_loss 4, with the comment 'Good.'" in ran.out
 
 
 def test_work_with_no_time_waits_unless_canvas_vouches_for_it(after, course, right, grader):
