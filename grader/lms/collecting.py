@@ -159,6 +159,8 @@ class _Writing:
         undated = TIME not in new.stamp and upload.lms != "Canvas"  # which marks late work
         if undated and self.sent:
             new.stamp = self.sent
+        if upload.undated == dating.NEWER:
+            result.problems.append(f"{who}: {upload.undated}")
         same = last is not None and last.digest == new.digest
         if last and is_older(new, last):
             result.unchanged.append(id)

@@ -9,9 +9,10 @@ from pathlib import Path
 from grader.lms.columns import choose_column
 from grader.lms.folders import UNFINISHED
 from grader.lms.identity import Person, match, person
-from grader.lms.register import Register, describe, load
+from grader.lms.register import Attempt, Register, describe, load
 from grader.lms.roster import Roster, read_roster
 from grader.lms.table import cell, squash
+from grader.lms.upload import parse_time
 from grader.people import Standing
 
 EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
@@ -48,7 +49,8 @@ def fill(
     ids, unplaced, problems = _join(register, sheet, by_id)
     if (course / UNFINISHED).exists():  # anyone's work may be yet to come
         unplaced.append(Person())
-    changeable, senders = sheet.values("gradecanbechanged"), sheet.senders()
+    changeable, sent = sheet.values("gradecanbechanged"), sheet.values("lastmodifiedsubmission")
+    sent = {one: sent[one].strip("-") or said for one, said in sheet.values("status").items()}
     posted, notes = 0, []
     if not target.points and standings:
         notes.append(f"The file gives no maximum: scores are out of {standings[0].max_score:g}.")
@@ -65,9 +67,7 @@ def fill(
             status = "locked"
         elif status == "missing" and not all(map(one.differs, unplaced)):
             status = "unmatched"
-        elif status == "missing" and (
-            one in senders or squash(before) in UNMARKED or ids[one] in register.attempts
-        ):
+        elif standing and _lacks_work(status, register.attempts.get(ids[one]), sent[one], before):
             status = "not collected"
             problems.append(
                 f"{describe(ids[one], one)} sent work that is not in the course, so nothing was "
@@ -95,6 +95,13 @@ def fill(
     content = replace(sheet.table, quote_all=quote).to_bytes()
     blank = sum(reasons.values())
     return Filled(content, sheet.lms, target.title, posted, blank, {**reasons}, problems, notes)
+
+
+def _lacks_work(status: str, attempt: Attempt | None, sent: str, mark: str) -> bool:
+    """Whether a student sent work that the course lacks. `sent` is Moodle's time, or its status."""
+    if status == "missing":
+        return bool(attempt or re.search(r"\d{4}|^Submitted", sent) or squash(mark) in UNMARKED)
+    return bool(attempt and attempt.time and str(parse_time(sent) or "") > attempt.time)
 
 
 def _join(

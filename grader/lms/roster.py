@@ -39,15 +39,6 @@ class Roster:
         column = {squash(text): index for index, text in enumerate(self.english)}.get(heading)
         return {one: cell(self.table.rows[row], column) for row, one in self.people.items()}
 
-    def senders(self) -> set[Person]:
-        """Those whom Moodle's worksheet knows to have sent something."""
-        times, statuses = self.values("lastmodifiedsubmission"), self.values("status")
-        return {
-            one
-            for one in times
-            if re.search(r"\d", times[one]) or statuses[one].startswith("Submitted")
-        }
-
 
 def read_roster(path: Path, encoding: str | None = None) -> Roster:
     try:

@@ -429,3 +429,10 @@ def test_sent_dates_only_the_work_that_has_no_time(take, course):
     take({"one.zip": ZIP, "two.zip": zipped(work(6))})
     days = [files(course, id)["timestamp.txt"][:10] for id in ("one", "two")]
     assert days == [b"2027-02-01", b"2027-02-03"]
+
+
+def test_a_score_is_not_posted_over_an_attempt_that_was_never_collected(course, tmp_path):
+    bulk = download("Moodle", {ONE: work(1)}, tmp_path)
+    standings = grade(course, collect(course, bulk, gradebook("Moodle", [ONE], tmp_path)))
+    filled = fill(course, gradebook("Moodle", [LATER], tmp_path), standings)
+    assert (filled.reasons, len(filled.problems)) == ({"not collected": 1}, 1)
