@@ -18,6 +18,7 @@ EDITED = "The code relies on a change to {}, of which grading uses the course's 
 BETTER_AT_HOME = "This code scored more on the student's machine ({})."
 ENVIRONMENT = "This may fail only in grading, and work on the student's machine."
 DEPENDS = "This needs code that waits for a person."
+UNEXPLAINED = "The code that this needs cannot run, though the other checks in its notebook pass."
 
 
 def with_holds(
@@ -38,13 +39,23 @@ def with_holds(
         decided[cell] = _held(result, _why(result, exercises[cell], path, submission, edited))
 
     # A tuned model, or a test of the instructor's, may fall with any module.
-    if any(decided[cell].held and paths[cell] for cell in results):
-        for cell in short:
-            states = {part.state for part in decided[cell].parts}
-            needs_others = "blocked" in states or (not paths[cell] and "error" in states)
-            if (needs_others or not exercises[cell]) and exercises[cell] not in at_home:
-                decided[cell] = _held(decided[cell], decided[cell].held or DEPENDS)
+    code_waits = any(decided[cell].held and paths[cell] for cell in results)
+    for cell in short:
+        exercise, states = exercises[cell], {part.state for part in decided[cell].parts}
+        if decided[cell].held or exercise in at_home:
+            continue
+        cannot_train = exercise and not paths[cell] and states & {"blocked", "error"}
+        if code_waits and (cannot_train or "blocked" in states or not exercise):
+            decided[cell] = _held(decided[cell], DEPENDS)
+        elif cannot_train and not any(paths[c] for c in _beside(cell, rubric) if c in short):
+            decided[cell] = _held(decided[cell], UNEXPLAINED)
     return decided
+
+
+def _beside(cell: str, rubric: Rubric) -> list[str]:
+    """Return the names of the cells in the same notebook."""
+    notebooks = ([slot.name for slot in one] for one in rubric.edition.assignment.outlines.values())
+    return next(names for names in notebooks if cell in names)
 
 
 def _why(result: Result, exercise: str, path: str, submission: Submission, edited: str) -> str:

@@ -1,17 +1,21 @@
 """Where each file of a submission belongs, and when a blank answer is really blank."""
 
 import json
+import tarfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cs231n.checks.copies import Ambiguous
+from cs231n.checks.model import Finding, PartResult, Result
 from cs231n.checks.notebooks import Answer
 from cs231n.handin import sorting
 from cs231n.handin.home_record import HomeRecord
 from grader.course.folder import Course
+from grader.course.holds import with_holds
 from grader.course.intake import take_in
 from grader.course.rubric import Rubric
 from grader.handout import files
@@ -156,6 +160,49 @@ def test_ordinary_files_are_no_answer(untouched, rubric):
     work["README.md"] = work["README.md"].replace(b"\n", b"\r\n")
     changed_since = replace(rubric, own={"README.md": b"Another."})
     assert blanks(work, changed_since) == ["zero", "zero"]
+
+
+@pytest.mark.parametrize(
+    ("loss", "held"), [("right", True), ("held", True), ("wrong", False), ("unattempted", False)]
+)
+def test_settings_that_cannot_be_tried_wait_unless_a_check_shows_why(loss, held, untouched, rubric):
+    def result(name, state):
+        return Result(name, name, (PartResult(name, "", 1, state, reason="Because."),))
+
+    results = {"naive_loss": result("naive_loss", loss), "settings": result("settings", "blocked")}
+    submission = take_in(Work(untouched, []), rubric)
+    assert bool(with_holds(results, submission, rubric)["settings"].held) == held
+    failed_at_home = replace(submission, home=HomeRecord({}, {"settings": 0}))
+    assert not with_holds(results, failed_at_home, rubric)["settings"].held
+
+
+def test_an_accuracy_below_the_estimate_at_home_waits_for_nobody(untouched, rubric):
+    low = Finding("loss", "low_accuracy", "It is low.", credit=0.5)
+    results = {"settings": Result("settings", "", (PartResult("", "", 1, "wrong", (low,)),))}
+    submission = take_in(Work(untouched, []), rubric)
+    submission = replace(submission, home=HomeRecord({}, {"settings": 100}))
+    assert with_holds(results, submission, rubric) == results
+
+
+def test_an_untouched_handout_of_the_last_release_has_no_writing(rubric):
+    """The prose has changed since, and so have the README and the supplied modules."""
+    with tarfile.open(Path(__file__).with_name("format_1.tar.xz")) as archive:
+        old = {one.name: archive.extractfile(one).read() for one in archive if one.isfile()}
+    source = "course/source/assignment1/"
+    work = {path.removeprefix(source): old[path] for path in old if path.startswith(source)}
+    work[NOTEBOOK] = old[f"course/submitted/unmarked/assignment1/{NOTEBOOK}"]
+
+    def unanswer(cells, at):
+        for one in (cells[at(name)] for name in WRITTEN):
+            one["source"] = one["source"].partition("\n")[0] + "\n\nYOUR ANSWER HERE"
+
+    work = with_cells(work, unanswer)
+    submission = take_in(Work(work, []), rubric)
+    assert blanks(work, rubric) == ["zero", "zero"]
+    assert not submission.edited
+    assert submission.modules.keys() <= rubric.catalogue.stubs.keys()
+    written_over = with_cells(work, editing(1, lambda text: f"{ANSWER}\n{text}"))
+    assert blanks(written_over, rubric)[0] != "zero"
 
 
 def module(*names, body="raise NotImplementedError"):
