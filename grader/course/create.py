@@ -5,18 +5,20 @@ import json
 import re
 import secrets
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from grader import ASSIGNMENT
 from grader.errors import GraderError
 from grader.handout import files
 
-from . import source
+from . import gradebook, source
 from .folder import CONFIG, FORMAT, IDENTITY, Course
 from .release import release
 from .rubric import Rubric
+from .schemes import ITEMS
 
 TEMPLATE = Path(__file__).with_name(f"{CONFIG}.txt")
 # What belongs to one year. The last would have two courses share a gradebook.
@@ -45,7 +47,9 @@ def create_from(root: Path, last: Course) -> Course:
         if name and (path := (last.root / name).resolve()).is_relative_to(last.root):
             kept |= {name: path.read_bytes()} if path.is_file() else {}
     kept[CONFIG] = _for_another_year(kept[CONFIG].decode()).encode()
-    return _start(root, kept, last.simulated)
+    with gradebook.opened(last) as book:  # markers may have changed the rubric items there
+        items = book.db.execute(ITEMS.select()).mappings().all()
+    return _start(root, kept, last.simulated, items)
 
 
 def _for_another_year(config: str) -> str:
@@ -70,7 +74,9 @@ def _for_another_year(config: str) -> str:
     )
 
 
-def _start(root: Path, contents: dict[str, bytes], simulated: bool) -> Course:
+def _start(
+    root: Path, contents: dict[str, bytes], simulated: bool, items: Sequence[Any] = ()
+) -> Course:
     if re.search(r"\[.+\]", str(root.resolve())):
         raise GraderError(
             f"nbgrader reads the square brackets in {root.resolve()} as a pattern, and finds "
@@ -83,4 +89,9 @@ def _start(root: Path, contents: dict[str, bytes], simulated: bool) -> Course:
         files.write(root, contents | {IDENTITY: json.dumps(identity).encode()})
         course = Course.open(root)
         release(course)
+        if items:
+            with gradebook.opened(course) as book:
+                book.db.execute(ITEMS.delete())
+                book.db.execute(ITEMS.insert(), items)
+                book.db.commit()
     return course

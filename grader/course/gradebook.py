@@ -23,7 +23,7 @@ from .evidence import HELD
 from .folder import Course
 from .marks import COMMENTS, GRADES, PIECES, Piece
 from .record import Record
-from .schemes import TABLES
+from .schemes import OURS, TABLES
 
 # nbgrader's tables draw these from SQLAlchemy 2.1. They say nothing about a course.
 warnings.filterwarnings("ignore", category=sql.exc.SAWarning)
@@ -109,12 +109,14 @@ def forget(course: Course, book: api.Gradebook, student: str, enrolment: bool) -
         book.db.execute(PIECES.delete().where(PIECES.c.student == student))
         book.db.execute(RECORDS.delete().where(RECORDS.c.student_id == student))
     for step in ("autograded", "feedback"):
-        shutil.rmtree(course.root / step / student, ignore_errors=True)
+        shutil.rmtree(course.folder(step, student), ignore_errors=True)
+        with suppress(OSError):  # it stays if it holds another assignment
+            course.folder(step, student).parent.rmdir()
     with suppress(api.MissingEntry):
-        if enrolment:
+        book.remove_submission(ASSIGNMENT, student)
+    with suppress(api.MissingEntry):
+        if enrolment and not book.find_student(student).submissions:
             book.remove_student(student)
-        else:
-            book.remove_submission(ASSIGNMENT, student)
     return "; ".join(f"{one.cell} {words}" for one in pieces if (words := _in_words(one)))
 
 
@@ -249,5 +251,6 @@ def _ids(book: api.Gradebook, table: Any, student: str) -> dict[str, str]:
         .join(api.SubmittedNotebook, table.c.notebook_id == api.SubmittedNotebook.id)
         .join(api.SubmittedNotebook.assignment)
         .where(api.SubmittedAssignment.student_id == student)
+        .where(api.SubmittedAssignment.assignment_id == OURS)
     )
     return dict(book.db.execute(rows).all())

@@ -137,14 +137,6 @@ class Grading:
         return record
 
 
-def grade_one(course: Course, rubric: Rubric, book: api.Gradebook, student: str) -> Record:
-    """Grade one student afresh, and raise if that fails."""
-    (record,) = Grading(course, rubric, book, [student], Options(jobs=1, force=True))
-    if record.failure:
-        raise GraderError(record.failure)
-    return record
-
-
 def _timestamp(work: Work) -> str | None:
     text = work.files.get(TIME, b"").decode("utf-8-sig", "replace").strip()
     try:

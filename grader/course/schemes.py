@@ -12,6 +12,10 @@ from typing import NamedTuple
 import sqlalchemy as sql
 from nbgrader import api
 
+from grader import ASSIGNMENT
+
+# The gradebook may hold other assignments too, whose cells may have the same names as ours.
+OURS = sql.select(api.Assignment.id).filter_by(name=ASSIGNMENT).correlate(None).scalar_subquery()
 TABLES = sql.MetaData()  # all of ours in the gradebook
 ITEMS = sql.Table(
     "cs231n_item",
@@ -76,10 +80,13 @@ def schemes(book: api.Gradebook) -> dict[str, Scheme]:
     in_order = ITEMS.c.position.is_(None), ITEMS.c.position, ITEMS.c.id
     for row in book.db.execute(ITEMS.select().where(~ITEMS.c.removed).order_by(*in_order)).all():
         items.setdefault(row.cell, []).append(Item(row.id, row.text, row.share))
+    notebooks = sql.select(api.Notebook.id).filter_by(assignment_id=OURS)
     return {
         name: Scheme(points, tuple(items.get(name, ())))
         for kind in (api.GradeCell, api.TaskCell)
-        for name, points in book.db.execute(sql.select(kind.name, kind.max_score)).all()
+        for name, points in book.db.execute(
+            sql.select(kind.name, kind.max_score).where(kind.notebook_id.in_(notebooks))
+        ).all()
     }
 
 

@@ -17,6 +17,7 @@ from .freshness import why_stale
 from .marks import Piece
 from .record import Record
 from .rubric import Rubric
+from .schemes import OURS
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ class Entry:
 
 def totals(book: api.Gradebook) -> dict[str, float]:
     """Return each submission's total as the gradebook has it, however old that is."""
-    notebooks = sql.select(api.SubmittedAssignment.student_id).join_from(
-        api.SubmittedNotebook, api.SubmittedNotebook.assignment
+    notebooks = (
+        sql.select(api.SubmittedAssignment.student_id)
+        .join_from(api.SubmittedNotebook, api.SubmittedNotebook.assignment)
+        .where(api.SubmittedAssignment.assignment_id == OURS)
     )
     columns = api.SubmittedNotebook.score, api.SubmittedNotebook.late_submission_penalty
     total: dict[str, float] = defaultdict(float)
@@ -130,6 +133,7 @@ def _store_penalties(book: api.Gradebook, rubric: Rubric, standings: dict[str, S
         .add_columns(table.id, table.late_submission_penalty)
         .join_from(table, table.assignment)
         .join(table.notebook)
+        .where(api.Notebook.assignment_id == OURS)
     )
     changed = {}
     for student, notebook, key, stored in book.db.execute(rows).all():

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from grader.course import migrate
+from grader.handout import files
 from tests.course.work import NOTEBOOK, SOFTMAX, configure, exported, gradebook, page
 
 COMMENTS = {
@@ -62,6 +63,16 @@ def test_it_opens_with_every_score_mark_and_comment(old, grader):
     assert "Too short." in page(old, "failed")
     with gradebook(old) as book:
         assert book.find_grade("class_templates", "softmax", "assignment1", "marked").score == 3
+
+
+def test_its_next_handout_has_the_current_package_and_its_own_notebook(old, grader, solved):
+    assert grader("release", old).code == 0
+    released, new = files.read(old / "release/assignment1"), files.read(solved)
+    assert released.keys() == new.keys()
+    supplied = [path for path in new if path.endswith(".py") and "classifiers" not in path]
+    assert [path for path in supplied if released[path] != new[path]] == []
+    assert not (old / "source/assignment1/cs231n/live.py").exists()
+    assert_as_it_was(old)
 
 
 def test_an_upgrade_that_was_stopped_is_finished_by_the_next_command(old, grader, monkeypatch):

@@ -15,6 +15,7 @@ from tests.course.work import (
     exported,
     gradebook,
     hand_in,
+    mark,
     nbgrader,
     nbgrader_cell,
     swap,
@@ -69,11 +70,11 @@ def test_generate_assignment_is_guarded_and_keeps_the_last_release(course, right
     assert files.read(course / "release") == before
 
 
-def test_another_assignment_is_left_to_nbgrader(course):
+def test_another_assignment_is_left_to_nbgrader(course, right, grader, tmp_path):
     def only_these(cells, at):
         cells[:] = [
             nbgrader_cell("answer", "n = int(open('n.txt').read())", solution=True),
-            nbgrader_cell("test", "assert n == 2", 3),
+            nbgrader_cell("search", "assert n == 2", 3),
         ]
 
     other = with_cells(files.read(course / "source/assignment1"), only_these)[NOTEBOOK]
@@ -83,8 +84,20 @@ def test_another_assignment_is_left_to_nbgrader(course):
     files.write(course / "submitted/one/week2", {"sums.ipynb": other})
     nbgrader(course, "autograde", "week2")
     with gradebook(course) as book:
-        assert book.find_submission("week2", "one").score == 3
+        book.find_submission("week2", "one").notebooks[0].late_submission_penalty = 1
+        book.db.commit()
     assert exported(course)["one"]["status"] == "missing"
+
+    files.write(tmp_path / "download/one", right)
+    assert grader("collect", course, tmp_path / "download").code == 0
+    assert "moved" not in grader("grade", course).out
+    mark(course, "one", first_loss=5, class_templates=5, search=8)
+    assert exported(course)["one"]["score"] == "98"
+    assert grader("collect", course, "--undo").code == 0
+    with gradebook(course) as book:
+        theirs = book.find_submission("week2", "one")
+        assert (theirs.score, theirs.late_submission_penalty) == (3, 1)
+    assert len(list(course.glob("*/one/week2/sums.ipynb"))) == 2
 
 
 def test_autograde_agrees_with_grade_and_is_as_safe(course, right, grader, tmp_path):

@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from nbconvert import HTMLExporter
 
 from grader.course import source
+from grader.course.schemes import ITEMS, schemes
 from grader.handout import files, headings, masters
 from tests.course.work import (
     FULL,
@@ -30,6 +31,7 @@ from tests.course.work import (
     cell,
     configure,
     exported,
+    gradebook,
     hand_in,
     mark,
     nbgrader_cell,
@@ -206,6 +208,10 @@ def test_their_own_course_and_the_next_years(course, right, grader, tmp_path):
     mark(course, "new", class_templates=5, warum=7)
     assert [row["score"] for row in exported(course).values()] == ["102", "94"]
 
+    with gradebook(course) as book:  # as the marking page does
+        book.db.execute(ITEMS.update().where(ITEMS.c.id == 1).values(text="Reworded by a marker"))
+        book.db.commit()
+        rubrics = schemes(book)
     following = tmp_path / "next"
     assert grader("init", following, "--from", course).code == 0
     assert (following / RELEASE / NOTEBOOK).read_bytes() == released[NOTEBOOK]
@@ -214,6 +220,8 @@ def test_their_own_course_and_the_next_years(course, right, grader, tmp_path):
     seed = json.loads((course / "course.json").read_text())["seed"]
     assert b"student04" not in everything and seed.encode() not in everything
     assert exported(following) == {}
+    with gradebook(following) as book:
+        assert schemes(book) == rubrics and "Reworded" in str(rubrics)
 
 
 def test_a_course_may_be_moved_to_any_path(course, right, grader, tmp_path):
