@@ -17,10 +17,8 @@ from .pictures import pasted
 from .repairs import CHOOSE, file_repairs, notebook_repairs, some
 from .rubric import Rubric
 
-NOTHING = (
-    "It holds none of the assignment's notebooks or modules. "
-    "Ask for the work, or move its folder out of submitted/ to count it as missing."
-)
+NOTHING = "It holds none of the assignment's notebooks or modules."
+ASK = "Ask for the work, or move its folder out of submitted/ to count it as missing."
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def take_in(work: Work, rubric: Rubric) -> Submission:
         raise GraderError(f"{error} {CHOOSE}") from error
     if not (own.modules or found or unreadable):
         holds = [f"It has {some(list(own.documents))}."] if own.documents else []
-        raise GraderError(" ".join([NOTHING, *holds, *skipped]))
+        raise GraderError(" ".join([NOTHING, *holds, *skipped, ASK]))
 
     # A module that comes with no task in it need not be handed in.
     complete = rubric.catalogue.stubs.keys() - rubric.catalogue.task_modules.values()
