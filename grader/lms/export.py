@@ -100,7 +100,9 @@ def fill(
 def _lacks_work(status: str, attempt: Attempt | None, sent: str, mark: str) -> bool:
     """Whether a student sent work that the course lacks. `sent` is Moodle's time, or its status."""
     if status == "missing":
-        return bool(attempt or re.search(r"\d{4}|^Submitted", sent) or squash(mark) in UNMARKED)
+        return bool(
+            attempt or re.search(r"\d{4}|\d:\d|^Submitted", sent) or squash(mark) in UNMARKED
+        )
     return bool(attempt and attempt.time and str(parse_time(sent) or "") > attempt.time)
 
 

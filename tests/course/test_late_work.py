@@ -163,3 +163,17 @@ def test_a_due_date_is_never_read_in_this_machines_zone(course, right, grader, t
     assert exported(course)["close"]["score"] == "81"
     configure(course, 'c.Policy.due_date = "2027-02-01 23:59 America/New_York"')
     assert exported(course)["close"]["score"] == "90"
+
+
+def test_a_wrong_download_is_undone_and_the_marks_return(after, course, right, grader, tmp_path):
+    after("plain", ONE, right)
+    mark(course, "one", "Good.", first_loss=4, class_templates=5)
+    before = exported(course)
+    other = with_answer(right, "first_loss", "Another course's answer.")
+    grader("collect", course, download("plain", {LATER: other, "stranger": other}, tmp_path))
+    grader("grade", course)
+    assert exported(course)["one"]["first_loss"] == ""
+    assert grader("collect", course, "--undo").code == 0
+    grader("grade", course)
+    assert exported(course) == before
+    assert "Good." in page(course, "one")
