@@ -37,7 +37,8 @@ class Warm:
         self.folder = Path(settings["scratch"])
         user = settings["user"]  # a name, a number that needs no account, or None
         account = pwd.getpwnam(user) if isinstance(user, str) else None
-        self.user, self.group = (account.pw_uid, account.pw_gid) if account else (user, user)
+        self.user = account.pw_uid if account else user
+        self.group = account.pw_gid if account else user
         self.confined = settings["confine"]
         self.worker: psutil.Process | None = None
         self.cause: str | None = None
