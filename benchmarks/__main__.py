@@ -21,8 +21,8 @@ from grader import standin
 from grader.course.create import create
 from grader.handout import files
 from grader.handout.files import Edition
-from grader.handout.stubs import solutions
 from grader.rehearsal.simulated import answered, simulated_class
+from grader.tasks.catalogue import Catalogue
 
 from . import stock
 from .measure import Measured, median, nbgrader_import, run, show
@@ -83,7 +83,9 @@ def same_cells(root: Path) -> None:
     course = create(root / "ours", ["softmax"])
     work = files.as_files({"softmax": stock.LIGHT})
     files.write(course.source, work)
-    ours = grade(course.root, ((f"s{number}", work | solutions()) for number in range(100)))
+    ours = grade(
+        course.root, ((f"s{number}", work | Catalogue.of().solutions) for number in range(100))
+    )
     show("Stock nbgrader on a light notebook, per student", f"{baseline.seconds:.2f} s")
     figure = f"{ours.seconds:.3f} s: {baseline.seconds / ours.seconds:.0f}x"
     show("`grader grade` on the same cells, 100 students, per student", figure, "15x")

@@ -6,7 +6,7 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from grader.handout import files
-from grader.handout.stubs import solutions
+from grader.tasks.catalogue import Catalogue
 
 from .measure import Measured, nbgrader_import, run
 
@@ -93,7 +93,7 @@ def per_student(root: Path, source: nbformat.NotebookNode, students: int) -> Mea
     """Run autograde and generate_feedback, and share out their time less their start-up."""
     work = files.as_files({"softmax": source})
     package = {path: code for path, code in files.supplied().items() if "/checks/" not in path}
-    files.write(root / "source/a1", work | package | solutions())
+    files.write(root / "source/a1", work | package | Catalogue.of().solutions)
     files.write(root, {"nbgrader_config.py": b"get_config().Execute.timeout = 600"})
     for number in range(students):
         files.write(root / f"submitted/s{number}/a1", work)

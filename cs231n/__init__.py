@@ -1,7 +1,15 @@
-"""Assignment 1: linear classifiers. Your code goes in `cs231n/classifiers/`.
+"""Assignment 1. Your code goes in the TODO regions of this package's modules.
 
 The work is imported on first use, so that `import cs231n` alone is quick.
 """
+
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    raise ImportError(
+        f"This assignment needs Python 3.11 or later, and this is {sys.version.split()[0]}. "
+        "Nothing is wrong with your code. The README says how to set up a newer Python."
+    )
 
 
 def check(name: str) -> None:

@@ -12,7 +12,7 @@ FILE = "cs231n/checks/assignment.json"
 @dataclass(frozen=True)
 class Assignment:
     outlines: dict[str, list[Slot]]  # by notebook, in the order in which they are meant to be done
-    accuracy_scale: tuple[float, float]
+    scales: dict[str, list[float]]  # by tuned model, where the course has set its own
     supplied: list[str]  # the modules of which grading uses the course's own copy
     notice: list[str]  # the course's name, the due date and how to hand in, a line for each
 
@@ -34,4 +34,4 @@ class Assignment:
         outlines = {
             name: [Slot(**slot) for slot in slots] for name, slots in fields["outlines"].items()
         }
-        return cls(outlines, tuple(fields["accuracy_scale"]), fields["supplied"], fields["notice"])
+        return cls(outlines, fields["scales"], fields["supplied"], fields["notice"])

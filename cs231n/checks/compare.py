@@ -1,5 +1,6 @@
 """Compare a student's numbers with the expected ones: type, then shape, then values."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,42 @@ def numbers(value: Any) -> np.ndarray | None:
 
 def close(yours: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     """Say whether two arrays have the same shape and nearly the same values."""
-    if np.shape(yours) != np.shape(expected):
+    if yours is None or np.shape(yours) != np.shape(expected):
         return False
     with np.errstate(all="ignore"):
         error = np.abs(np.subtract(yours, expected)).max(initial=0)
     return bool(error <= tolerance * np.abs(expected).max(initial=0) + 1e-300 < np.inf)
+
+
+def is_multiple(value: Any, other: Any) -> bool:
+    """Say whether one array is the other times some number. Any single number is."""
+    yours = numbers(value)
+    if yours is None or yours.shape != np.shape(other):
+        return False
+    lengths = np.linalg.norm(yours) * np.linalg.norm(other)
+    return bool(abs(np.vdot(yours, other)) > (1 - 1e-7) * lengths)
+
+
+def arrays_in(value: Any) -> Iterator[np.ndarray]:
+    """Yield the arrays in a case, however deep in its lists and dicts they are."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item)
+
+
+def alike(yours: Any, others: Any, tolerance: float = 1e-3) -> bool:
+    """Compare plain data of any structure, such as the arguments of two calls."""
+    if isinstance(yours, dict) and isinstance(others, dict):
+        return alike(list(yours.items()), list(others.items()), tolerance)
+    if isinstance(yours, list | tuple) and isinstance(others, list | tuple):
+        pairs = zip(yours, others, strict=False)
+        return len(yours) == len(others) and all(alike(a, b, tolerance) for a, b in pairs)
+    one, other = numbers(yours), numbers(others)
+    if one is None or other is None:
+        return one is other and yours == others
+    return close(one, other, tolerance)
 
 
 def example(given: dict[str, Any], expected: Any, yours: Any) -> str:

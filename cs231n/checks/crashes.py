@@ -3,9 +3,10 @@
 import builtins
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from .model import Crashed, Finding, Unattempted
+from .model import Finding
 
 MISSING_MODULE = "crash_missing_module"
 RUNAWAY = "Look for a loop that never ends, an array that is far too large, or a call to exit."
@@ -14,6 +15,8 @@ RUNAWAY = "Look for a loop that never ends, an array that is far too large, or a
 CAUSES = (
     (r"^(Indentation|Tab)Error", "indentation", "The indentation is off.",
      "Lines in one block must start in the same column, with spaces and no tabs."),
+    (r"^SyntaxError: Missing parentheses", "old_print", "That is how Python 2 wrote print.",
+     "In Python 3 it is a function, and needs brackets. Until then, none of the file can run."),
     (r"^SyntaxError", "syntax", "Python cannot read the file, so none of it can run.",
      "Look at this line and the one before it for a missing bracket, colon or comma."),
     (r"^ModuleNotFoundError|(name '\w+' from|module) 'cs231n\.(?!classifiers|checks)\w+'", "missing_module", "It uses a module, or an addition to a supplied one, that is not here.",
@@ -23,13 +26,22 @@ CAUSES = (
     (r"^ImportError", "import", "It uses a name that it could not import.", "Check the import line."),
     (r"^PermissionError", "not_allowed", "It tries something that grading does not allow.",
      "Graded code cannot start processes, use the network, or reach files outside its folder."),
+    (r"^FileNotFoundError", "missing_file", "It uses a file or folder that is not here.",
+     "The tasks need nothing but their arguments."),
     (r"^SystemExit", "exit", "It tells Python to quit.", "Take out the call to exit."),
     (r"^RecursionError", "recursion", "A function calls itself without end.", ""),
-    (r"module 'cs231n\.classifiers\.\w+' has no attribute", "renamed",
+    (r"^AttributeError: \S+ does not define", "renamed",
      "Something that the file should define is not there.",
      "Keep the names that the handout gave to its functions and classes."),
     (r"module 'numpy' has no attribute '(float|int|bool)'", "old_numpy",
      "It uses a name that numpy has dropped.", "Use Python's own float, int or bool."),
+    (r"was removed (in|from)", "old_numpy", "It uses a name that numpy has dropped.",
+     "The error's own text says what replaces it."),
+    (r"name 'xrange' is not defined", "xrange", "It uses xrange, which only Python 2 has.",
+     "Python 3 calls it range."),
+    (r"Generator' object has no attribute '(rand|random_)", "generator_method",
+     "It asks a random Generator for a function that only the np.random module has.",
+     "A Generator, such as self.rng, has integers, choice, permutation and standard_normal."),
     (r"^(Name|UnboundLocal)Error", "name", "It uses a name that has no value yet.",
      "Check the spelling, and that every path through the code sets the name first."),
     (r"matmul: |not aligned", "product", "The two sides of a matrix product do not fit.",
@@ -56,14 +68,18 @@ CAUSES = (
      "Is a variable still unset, or does a function lack its return?"),
     (r"is not callable", "not_callable", "It calls something that is not a function.",
      "Indexing takes square brackets; or a variable may have taken a function's name."),
+    (r"^KeyError", "key", "It looks up a key that the dict does not have.",
+     "Check the key's spelling, and that it is set before it is read."),
     (r"^AttributeError", "attribute", "It asks an object for something that it does not have.",
      "Check the spelling, and that the object is what you think it is."),
     (r"^TypeError.*argument", "arguments", "A function is called with the wrong arguments.",
      "Compare the call with the function's definition, and keep the handout's signatures."),
-    (r"to unpack", "unpack", "It unpacks the wrong number of values.", ""),
+    (r"to unpack|cannot unpack", "unpack", "It unpacks the wrong number of values.", ""),
     (r"not iterable", "not_iterable", "It loops over a single number.", "Is a range missing?"),
     (r"encountered in log|math domain|expected a positive input", "log", "It takes the log of a number that is not above 0.",
      "Print what goes into the log. Has it been through exp? Has a later step already changed it?"),
+    (r"'range' object does not support", "range_assignment", "It assigns into a range.",
+     "In Python 3 a range is not a list."),
     (r"encountered in sqrt", "root", "It takes the square root of a negative number.", ""),
     (r"^OverflowError|overflow encountered", "overflow", "A number grows too large to hold.",
      "Is exp applied more than once, or to a running total?"),
@@ -73,48 +89,47 @@ CAUSES = (
 )  # fmt: skip
 
 
-def explain(reply: Any, sizes: Mapping[str, int]) -> Crashed | Unattempted:
-    """Return the exception that stands for a reply with no value in it."""
-    match reply:
+# Errors that another Python, another numpy or the student's own machine might not give.
+ENVIRONMENTAL = (
+    r"^(SyntaxError(?!: Missing par)|ImportError|ModuleNotFoundError|\w*(OS|Permission|Found)Error)"
+    r"|^AttributeError.*(module '|numpy\.ndarray' object has no attribute '(ptp|itemset))"
+    r"|was removed|0-dimensional arrays|avoid copy|start new thread"
+)
+
+
+def explain(crash: Any, sizes: Mapping[str, float]) -> Finding:
+    """Word what `probes.describe` reported. `sizes` names the lengths of the arguments' axes."""
+    match crash:
         case {"stopped": str(reason)}:
-            return Crashed(Finding("error", "stopped", f"Your code {reason}.", RUNAWAY))
-        case {"crash": {"type": "NotImplementedError"}}:
-            return Unattempted(
-                "Put your code in place of the TODO's raise line, and save the file."
-            )
-        case {"crash": {"type": str(kind), "text": str(text), "shapes": dict()} as crash} if (
-            hasattr(builtins, kind)
-        ):
-            detail = _detail(crash, sizes)
+            return Finding("error", "stopped", f"Your code {reason}.", RUNAWAY)
+        case {"type": str(kind), "text": str(text), "shapes": dict()} if hasattr(builtins, kind):
+            said, opening = f"{kind}: {text}", f"Your code raised {kind}."
+            finding = Finding("error", "crash", opening, named=False)
             for pattern, name, cause, hint in CAUSES:
-                if re.search(pattern, f"{kind}: {text}"):
-                    message = f"Your code raised {kind}. {cause}"
-                    return Crashed(
-                        Finding(
-                            "error",
-                            f"crash_{name}",
-                            message,
-                            hint,
-                            detail,
-                            environmental=name
-                            in ("syntax", "missing_module", "import", "not_allowed", "old_numpy"),
-                        )
-                    )
-            message = f"Your code raised {kind}."
-            return Crashed(Finding("error", "crash", message, detail=detail, named=False))
-    return Crashed(Finding("error", "tampering", "Your code interfered with the check itself."))
+                if re.search(pattern, said):
+                    finding = Finding("error", f"crash_{name}", f"{opening} {cause}", hint)
+                    break
+            elsewhere = bool(crash.get("loading") or re.search(ENVIRONMENTAL, said))
+            finding = replace(finding, detail=_detail(crash, sizes), environmental=elsewhere)
+            return located(finding, crash.get("place"))
+    return Finding("error", "tampering", "Your code interfered with the check itself.")
 
 
-def _detail(crash: dict[str, Any], sizes: Mapping[str, int]) -> str:
-    lines = []
-    if crash.get("file"):
-        lines += [f"{crash['file']}, line {crash.get('line')}:", f"    {crash.get('source')}"]
-    lines.append(f"{crash['type']}: {crash['text']}".strip())
+def located(finding: Finding, place: Any) -> Finding:
+    """Add the line that a probe reported, if it did."""
+    match place:
+        case [str(file), int(line), str(source)]:
+            return replace(finding, file=file[:200], line=line, source=source[:200])
+    return finding
+
+
+def _detail(crash: dict[str, Any], sizes: Mapping[str, float]) -> str:
+    lines = [f"{crash['type']}: {crash['text']}".strip()]
     lines += [
         f"{name} has shape {tuple(shape)}"
         for name, shape in crash["shapes"].items()
         if isinstance(shape, list | tuple)
     ]
-    if sizes and crash["shapes"]:
-        lines.append("In this check " + ", ".join(f"{k} = {v}" for k, v in sizes.items()) + ".")
+    if crash["shapes"] and (axes := [f"{k} = {v}" for k, v in sizes.items() if k.isupper()]):
+        lines.append(f"In this check {', '.join(axes)}.")
     return "\n".join(lines)[:2000]

@@ -1,12 +1,9 @@
-"""The vocabulary: an Exercise has Parts; judging it gives a Result, with Findings."""
+"""What judging gives: a Result has a PartResult for each line of the rubric, with Findings."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
-
-if TYPE_CHECKING:
-    from .trial import Trial
+from typing import Any, Literal
 
 Kind = Literal[
     "loss", "gradient", "penalty", "stability", "shape", "mutation", "loops", "error", "advice"
@@ -18,8 +15,8 @@ State = Literal["right", "wrong", "unattempted", "error", "blocked", "held"]
 class Finding:
     """One thing that the judge has to say.
 
-    Numbers from a case, and any text that the student's code produced, go in `detail` alone:
-    that is the field which is withheld when the case is a secret one.
+    Numbers from a case, and any text that the student's code produced, go in `detail` and
+    the three fields of the line. Those are withheld when the case is a secret one.
     """
 
     kind: Kind
@@ -36,29 +33,14 @@ class Finding:
     source: str = ""  # that line, as the student wrote it
 
 
+def faults(findings: Iterable[Finding]) -> list[Finding]:
+    """Leave out the advice."""
+    return [finding for finding in findings if finding.kind != "advice"]
+
+
 def advice(mistake: str, message: str, hint: str = "") -> Finding:
     """Return a finding that costs nothing."""
     return Finding("advice", mistake, message, hint, credit=1.0)
-
-
-@dataclass(frozen=True)
-class Part:
-    """One line of the rubric. `look` yields what is wrong, and nothing if all is well."""
-
-    title: str
-    function: str
-    weight: float
-    look: Callable[["Trial"], Iterable[Finding]]
-
-
-@dataclass(frozen=True)
-class Exercise:
-    """What one `check("name")` judges. Its points are shared among its parts by weight."""
-
-    name: str
-    title: str
-    module: str  # in cs231n/classifiers; empty if the work is in the notebook
-    parts: tuple[Part, ...]
 
 
 @dataclass(frozen=True)
@@ -120,26 +102,30 @@ class Result:
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """Keep the first finding of each mistake and kind, and move advice to the end."""
+    """Say each thing once, and move advice to the end."""
     first: dict[tuple[str, str], Finding] = {}
     for finding in findings:
-        first.setdefault((finding.kind, finding.mistake), finding)
+        first.setdefault((finding.mistake, finding.message), finding)
     return sorted(first.values(), key=lambda finding: finding.kind == "advice")
 
 
-class Unattempted(Exception):
+class Unjudged(Exception):
+    """A part has no findings to go by."""
+
+
+class Unattempted(Unjudged):
     """The student has not written this yet. The argument says where to write it."""
 
 
-class Blocked(Exception):
+class Blocked(Unjudged):
     """This part cannot be judged until something else is put right. The argument says what."""
 
 
-class Held(Exception):
+class Held(Unjudged):
     """Only a person can settle this part. The argument says why."""
 
 
-class Crashed(Exception):
+class Crashed(Unjudged):
     """The student's code gave no answer."""
 
     def __init__(self, finding: Finding) -> None:

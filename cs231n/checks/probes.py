@@ -4,96 +4,69 @@ A probe calls that code and reports what happened, as plain data. It decides not
 it runs in the confined worker, and the verdict is made outside.
 """
 
+import bdb
 import builtins
 import contextlib
-import copy
-import linecache
+import io
 import os
 import pkgutil
+import random
 import re
 import sys
 import traceback
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from .loading import is_theirs, load, open_folder
-from .wire import flatten
+from . import loading, wire
 
-# These numpy functions are loops in Python, whatever they look like.
-HIDDEN_LOOPS = ("apply_along_axis", "_vectorize_call")
+TASKS_FILE = "<the task's file>"  # where a traceback says that a driver or a rule is
 
 
 def attempt(probe: str, args: list[Any]) -> dict[str, Any]:
-    """Run a probe, and return its value or a description of its crash."""
+    """Run a probe. Each catches the student's errors, so one that gets here is ours."""
     try:
-        with _quietly():
+        with quietly():
             return {"value": pkgutil.resolve_name(probe)(*args)}
-    except (Exception, SystemExit) as error:
-        return {"crash": _describe(error)}
+    except Exception as error:
+        return {"ours": type(error).__name__}
 
 
 def import_all(modules: list[str]) -> None:
-    """Take the working folder as the handout, and import its modules. Errors will recur later."""
-    open_folder(".")
+    """Take the working folder as the handout, and import these modules. Errors will recur later."""
+    loading.open_folder(".")
     for module in modules:
-        with contextlib.suppress(Exception, SystemExit), _quietly():
-            load(module)
+        with contextlib.suppress(Exception, SystemExit), quietly():
+            loading.load(module)
 
 
-def call(module: str, function: str, args: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
-    """Call a function. Report its result, and the positions of the arguments that it changed."""
-    given = copy.deepcopy(args)
-    result = getattr(load(module), function)(*given, **keywords)
-    changed = [at for at, arg in enumerate(args) if not np.array_equal(arg, given[at])]
-    return {"result": flatten(result), "changed": changed}
-
-
-def count_work(module: str, function: str, args: list[Any]) -> int:
-    """Count the steps that Python takes for a call. Work inside numpy is free."""
-    target, names = getattr(load(module), function), vars(load(module))
-    steps = 0
-
-    def counted_map(*args: Any) -> Iterator[Any]:
-        """`map` can loop with no line of the student's in between, so it counts for itself."""
-        nonlocal steps
-        for item in map(*args):
-            steps += 1
-            yield item
-
-    def trace(frame: FrameType, event: str, _: Any) -> Any:
-        nonlocal steps
-        if frame.f_code.co_name in HIDDEN_LOOPS:
-            # np.vectorize loops in C, so it is charged by the size of what it is given.
-            steps += 1 + sum(np.size(arg) for arg in frame.f_locals.get("args", ()))
-            return trace
-        if is_theirs(frame.f_code.co_filename):
-            steps += 1
-            return trace
-        return None
-
-    before = sys.gettrace()
-    names.setdefault("map", counted_map)
-    sys.settrace(trace)
-    try:
-        target(*args)
-        # Code that switches the count off is charged as if it had visited every number.
-        return steps if sys.gettrace() is trace else sum(np.size(arg) for arg in args)
-    finally:
-        sys.settrace(before)
-        if names.get("map") is counted_map:
-            del names["map"]
+def serve() -> None:
+    """Run the probe that standard input names, on the modules in the working folder."""
+    probe, args = wire.decode(sys.stdin.buffer.read())
+    loading.open_folder(".")
+    sys.stdout.buffer.write(b"\n" + wire.encode(attempt(probe, args)))
 
 
 @contextlib.contextmanager
-def _quietly() -> Iterator[None]:
-    """Make prints, warnings, prompts and breakpoints harmless."""
-    prompt, pause = builtins.input, sys.breakpointhook
-    builtins.input = sys.breakpointhook = lambda *_, **__: ""
+def keeping_random_state() -> Iterator[None]:
+    """A driver seeds the global generators, which the student's notebook draws from too."""
+    numpys, pythons = np.random.get_state(), random.getstate()
+    try:
+        yield
+    finally:
+        np.random.set_state(numpys)
+        random.setstate(pythons)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Make prints, warnings, prompts and debuggers harmless."""
+    before = builtins.input, sys.breakpointhook, bdb.Bdb.set_trace, sys.stdin
+    builtins.input = sys.breakpointhook = bdb.Bdb.set_trace = lambda *_, **__: ""  # type: ignore
+    sys.stdin = io.StringIO()
     try:
         with (
             Path(os.devnull).open("w", encoding="utf-8") as nowhere,
@@ -105,37 +78,33 @@ def _quietly() -> Iterator[None]:
         ):
             yield
     finally:
-        builtins.input, sys.breakpointhook = prompt, pause
+        builtins.input, sys.breakpointhook, bdb.Bdb.set_trace, sys.stdin = before  # type: ignore
 
 
-def _describe(error: BaseException) -> dict[str, Any]:
+def describe(error: BaseException) -> dict[str, Any]:
     """Say what was raised, on which line of the student's, and what shapes that line used."""
     *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
     star = innermost.f_globals.get("*")
-    if isinstance(error, NameError) and star and isinstance(star.error, ModuleNotFoundError):
-        error = star.error  # the name would have come from `from package import *`
-    text, file, line, source, shapes = str(error), "", 0, "", {}
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if is_theirs(frame.f_code.co_filename):
-            file, line = frame.f_code.co_filename, number
-            linecache.checkcache(file)
-            source = linecache.getline(file, line)
+    if isinstance(error, NameError) and star and "past" not in str(star.error):
+        error = star.error  # the name would have come from a failed `from module import *`
+    builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    crash: dict[str, Any] = {"type": builtin.__name__, "text": str(error)[:500], "shapes": {}}
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == TASKS_FILE:
+            crash["driver"] = line
+        if loading.is_theirs(frame.f_code.co_filename):
+            crash["place"] = loading.place(frame.f_code.co_filename, line)
+            crash["function"] = frame.f_code.co_qualname
+            crash["loading"] = crash.get("loading") or frame.f_code.co_name == "<module>"
             values = dict(frame.f_locals)
-            values["self.W"] = getattr(values.get("self"), "W", None)
-            shapes = {
+            own = getattr(values.get("self"), "__dict__", {})
+            values |= {f"self.{name}": value for name, value in own.items()}
+            crash["shapes"] = {
                 name: values[name].shape
-                for name in re.findall(r"self\.W|\w+", source)
+                for name in re.findall(r"self\.\w+|\w+", crash["place"][2])
                 if isinstance(values.get(name), np.ndarray)
             }
-    if isinstance(error, SyntaxError):
-        text, file, line = error.msg, error.filename or "", error.lineno or 0
-        source, shapes = error.text or "", {}
-    builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    return {
-        "type": builtin.__name__,
-        "text": text[:500],
-        "file": Path(file).name,
-        "line": line,
-        "source": source.strip()[:200],
-        "shapes": shapes,
-    }
+    if isinstance(error, SyntaxError) and loading.is_theirs(error.filename or ""):
+        place = loading.place(error.filename or "", error.lineno or 1)
+        crash |= {"text": error.msg, "place": place, "shapes": {}, "loading": False}
+    return crash

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from html import escape
 
-from .model import Result
+from .model import Finding, Result
 
 WIDTH = 80
 # Mid tones, which read on a light page and on a dark one.
@@ -18,6 +18,13 @@ class Line:
     message: str
     hint: str = ""
     detail: str = ""
+    where: str = ""  # the student's own line, with its file and number
+
+
+def where(finding: Finding) -> str:
+    if finding.line is None:
+        return ""
+    return f"{finding.file}, line {finding.line}:\n    {finding.source}"
 
 
 def lines(result: Result) -> list[Line]:
@@ -30,8 +37,8 @@ def lines(result: Result) -> list[Line]:
         if part.reason:
             reasons.setdefault(f"{lead} {part.reason}".strip(), []).append(part.title)
     findings = [
-        Line("•" if found.kind == "advice" else "✗", found.message, found.hint, found.detail)
-        for found in result.findings
+        Line("•" if one.kind == "advice" else "✗", one.message, one.hint, one.detail, where(one))
+        for one in result.findings
     ]
     waiting = [
         Line("–", reason if len(titles) == len(result.parts) else f"{', '.join(titles)}: {reason}")
@@ -60,8 +67,7 @@ def as_text(result: Result, points: float | None = None) -> str:
             line.message, WIDTH, initial_indent=f"  {line.sign} ", subsequent_indent="    "
         )
         out += textwrap.wrap(line.hint, WIDTH, initial_indent="    ", subsequent_indent="    ")
-        if line.detail:
-            out.append(textwrap.indent(line.detail, "      "))
+        out += (textwrap.indent(text, "      ") for text in (line.where, line.detail) if text)
     return printable("\n".join(out))
 
 
@@ -89,7 +95,9 @@ def as_html(result: Result, points: float | None = None) -> str:
             sign=line.sign,
             message=escape(line.message),
             hint=escape(line.hint),
-            detail=line.detail and DETAIL.format(escape(printable(line.detail))),
+            detail="".join(
+                DETAIL.format(escape(printable(text))) for text in (line.where, line.detail) if text
+            ),
         )
         for line in shown
     )

@@ -13,19 +13,25 @@ import numpy as np
 MAX_ITEMS = 100_000
 
 
-def flatten(value: Any, depth: int = 4) -> Any:
+def flatten(value: Any, depth: int = 6) -> Any:
     """Copy what a student's function returned as plain data. Any other object becomes its name."""
-    if value is None:
-        return None
+    if value is None or isinstance(value, bool | int):
+        return value if value is None or abs(value) < 2**62 else "int"
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, str):
+        return value[:200]
     if isinstance(value, np.ndarray | np.generic) and value.size <= MAX_ITEMS:
         array = np.asarray(value)
         if array.dtype.kind in "biuf":
             return array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
         return flatten(array.tolist(), depth)
     if isinstance(value, numbers.Real):
-        return np.array(float(value))
+        return float(value)
     if isinstance(value, list | tuple | range) and depth and len(value) <= MAX_ITEMS:
         return [flatten(item, depth - 1) for item in value]
+    if isinstance(value, dict) and depth and len(value) <= MAX_ITEMS:
+        return {str(key): flatten(item, depth - 1) for key, item in value.items()}
     return type(value).__name__
 
 

@@ -41,6 +41,7 @@ class LinearClassifier:
 
             loss, grad = self.loss(X_batch, y_batch, reg)
             loss_history.append(loss)
+            grad = np.asarray(grad)  # an np.matrix would spread to W, and change what * means
 
             # TODO (SGD, the step): Move `self.W` one step downhill.
             # *****START OF YOUR CODE (DO NOT DELETE/MODIFY THIS LINE)*****

@@ -7,27 +7,57 @@ from pathlib import Path
 import click
 
 from grader.course.folder import Course
+from grader.course.rubric import Rubric
 from grader.handout import masters
+from grader.lessons.specimens import all_specimens
 from grader.rehearsal import verify
 from grader.rehearsal.simulated import can_confine, simulated_course
-from grader.specimens import all_specimens
+
+Claims = Iterator[tuple[str, Iterable[str]]]
 
 
 @click.command()
-@click.option("--seed", help="judge on this seed's cases, to repeat a failure (default: a new one)")
-def command(seed: str | None) -> int:
+@click.argument("folder", metavar="[COURSE]", required=False, type=click.Path(path_type=Path))
+@click.option("--seed", help="judge on this seed's cases, to repeat a failure")
+def command(folder: Path | None, seed: str | None) -> int:
+    """With COURSE, it proves that course and its own tasks. Without, it proves the lessons."""
+    if folder:
+        course = Course.open(folder)
+        return _prove(_course_claims(course, seed or course.seed))
+    with tempfile.TemporaryDirectory() as scratch:
+        course = simulated_course(Path(scratch) / "course")
+        return _prove(_claims(course, seed or course.seed, can_confine()))
+
+
+def _prove(claims: Claims) -> int:
     failures = 0
-    with tempfile.TemporaryDirectory() as folder:
-        course = simulated_course(Path(folder) / "course")
-        for claim, proof in _claims(course, seed or course.seed, can_confine()):
-            print(f"{claim} ...", end=" ", flush=True)
-            faults = list(proof)
-            print("NO" if faults else "yes", *faults, sep="\n  ")
-            failures += bool(faults)
+    for claim, proof in claims:
+        print(f"{claim} ...", end=" ", flush=True)
+        faults = list(proof)
+        print("NO" if faults else "yes", *faults, sep="\n  ")
+        failures += bool(faults)
     return int(failures > 0)
 
 
-def _claims(course: Course, seed: str, confine: bool) -> Iterator[tuple[str, Iterable[str]]]:
+def _course_claims(course: Course, seed: str) -> Claims:
+    rubric = Rubric.of(course)
+    catalogue, assigned = rubric.catalogue, rubric.edition.assignment.points
+    own = [one.name for file in catalogue.own.values() for one in catalogue.assigned_in(file)]
+    if own:
+        yield f"Each mistake is exposed, in {', '.join(own)}", verify.own_tasks_hold(course, seed)
+    yield (
+        "The solution passes every check of code, and the stubs earn nothing",
+        verify.extremes_are_judged(rubric, seed, can_confine()),
+    )
+    yield (
+        "No solution, model answer or secret is in the handout",
+        verify.handout_is_clean(course, rubric),
+    )
+    for name in (name for name in own if name not in assigned):
+        print(f'No notebook has a test cell with check("{name}") yet, so it carries no points.')
+
+
+def _claims(course: Course, seed: str, confine: bool) -> Claims:
     specimens = all_specimens()
     correct = [one for one in specimens if not any(one.mistakes.values())]
     faulty = [one for one in specimens if any(one.mistakes.values())]

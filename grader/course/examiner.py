@@ -1,23 +1,22 @@
 """Judge one submission against a course's rubric. This reads and writes no course files."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
 from cs231n.checks import show
-from cs231n.checks.judge import catalogue
+from cs231n.checks.frozen import Exercise
 from cs231n.checks.tuning import Outcome, Settings
 from grader.errors import GraderError
-from grader.exercises import cases_from
-from grader.exercises.settings import Retrainer
 from grader.handout import files
-from grader.handout.stubs import solutions
 from grader.judging import cells
 from grader.judging.runner import PRELOAD
 from grader.judging.verdicts import judge_all, judge_on
 from grader.sandbox import Limits, Sandbox
 from grader.sandbox.limits import MB
 from grader.sandbox.scratch import BLOCK
+from grader.tasks.retraining import Retrainer
 
 from .folder import Course
 from .holds import with_holds
@@ -43,14 +42,20 @@ class Examiner:
 
         needs_data = self.all_cells or rubric.retrains
         self.data, stand_in = course.data() if needs_data else (course.root, False)
-        self.version = digest(own_code(), course.seed, asdict(self.limits), stand_in)
-        current = [record for record in earlier.values() if record.judge == self.version]
-        known = {
-            Settings(**one.settings): one
-            for record in current
-            for one in record.tuned.values()  # type: ignore[arg-type]
-        }
-        self.retrain = Retrainer(self.data, known)
+        self.version = digest(
+            own_code(), course.seed, asdict(self.limits), stand_in, rubric.catalogue.digest
+        )
+        current = (record.tuned for record in earlier.values() if record.judge == self.version)
+        self.retrain = Retrainer(rubric.catalogue, self.data, current)
+        self.exercises = [
+            rubric.catalogue.exercises[one] for one in rubric.edition.assignment.points
+        ]
+
+    def prepare(self) -> None:
+        """Do once what every student's grading needs, so that the jobs can share it."""
+        assert self.rubric.catalogue.public
+        if self.rubric.retrains:
+            self.retrain.load(self.exercises)
 
     def sandbox(self, confine: bool = True, user: str | None = None) -> Sandbox:
         return Sandbox(
@@ -73,10 +78,10 @@ class Examiner:
                 f"The files added to source/ take {added:.0f} MB, over half of what a student's "
                 "code may use, so nobody was graded.\nRemove some, or raise the limit disk_mb."
             )
-        assigned = (catalogue()[name] for name in self.rubric.edition.assignment.points)
-        exercises = [exercise for exercise in assigned if exercise.module]
-        work = self.rubric.worker_files(solutions())
-        for result in judge_on(sandbox, work, exercises, cases_from(self.course.seed)).values():
+        catalogue = self.rubric.catalogue
+        code = [replace(one, tuned=None) for one in self.exercises]
+        work, tasks = self.rubric.worker_files(catalogue.solutions), catalogue.on(self.course.seed)
+        for result in judge_on(sandbox, work, catalogue, code, tasks).values():
             if not result.passed:
                 raise GraderError(
                     f"The solution itself falls short here, so nobody was graded.\n"
@@ -99,21 +104,21 @@ class Examiner:
             reusable = (
                 one for one in before.results.values() if one.name in names and not one.held
             )
-            judged = {one.name: one for one in reusable if catalogue()[one.name].module}
+            judged = {one.name: one for one in reusable if self.rubric.catalogue.path_of(one.name)}
 
-        measured: list[tuple[Settings, Outcome]] = []
+        tuned: dict[str, Outcome] = {}
 
-        def retrain(settings: Settings) -> Outcome:
-            measured.append((settings, self.retrain(settings)))
-            return measured[-1][1]
+        def retrain(exercise: Exercise, settings: Settings, scale: Sequence[float]) -> Outcome:
+            return tuned.setdefault(exercise.name, self.retrain(exercise, settings, scale))
 
         judged |= judge_all(
             sandbox,
             self.rubric.worker_files(submission.files),
-            [catalogue()[name] for name in names if name not in judged],
+            self.rubric.catalogue,
+            [one for one in self.exercises if one.name not in judged],
             self.course.seed,
             answers=submission.answers,
-            accuracy_scale=self.rubric.edition.assignment.accuracy_scale,
+            scales=self.rubric.edition.assignment.scales,
             retrain=retrain,
         )
         results = {
@@ -124,18 +129,7 @@ class Examiner:
         if self.own_tests:
             results |= self.own_tests.run(sandbox, submission)
         results = with_holds(results, submission, self.rubric)
-        if measured:
-            record = replace(
-                record,
-                tuned={
-                    "settings": replace(
-                        measured[0][1],
-                        settings=asdict(measured[0][0]),
-                        scale=list(self.rubric.edition.assignment.accuracy_scale),
-                    )
-                },
-            )
-        return scored(replace(record, results=results), submission, self.rubric)
+        return scored(replace(record, results=results, tuned=tuned), submission, self.rubric)
 
 
 @cache

@@ -71,8 +71,7 @@ class Grading:
             self.examiner.prove(sandbox)
         save_cells(self.course, self.rubric)
         self.book.db.expire_all()
-        if self.rubric.retrains:
-            self.examiner.retrain.load()
+        self.examiner.prepare()
 
         staging = self.course.root / STAGING
         shutil.rmtree(staging, ignore_errors=True)  # left by a run that was killed

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 from traitlets import Bool, Dict, Float, List, TraitError, Unicode, validate
 from traitlets.config import Configurable
 
-from cs231n.checks.tuning import ACCURACY_SCALE
 from grader.sandbox import Limits
 
 
@@ -19,7 +18,8 @@ class Policy(Configurable):
     course_name = Unicode(config=True)
     hand_in = Unicode(config=True)
     points = Dict(Float(min=0), config=True)
-    accuracy_scale = List(Float(min=0, max=1), [*ACCURACY_SCALE], minlen=2, maxlen=2, config=True)
+    accuracy_scale = List(Float(min=0, max=1), config=True)
+    accuracy_scales = Dict(List(Float(min=0, max=1)), Unicode(), config=True)
     due_date = Unicode(config=True)
     extensions = Dict(Float(min=0), Unicode(), config=True)
     late_penalty_per_day = Float(0, min=0, max=1, config=True)
@@ -32,11 +32,13 @@ class Policy(Configurable):
         """The last moment that is on time. It has a zone only if `due_date` gives one."""
         return _last_moment(self.due_date) if self.due_date else None
 
-    @validate("accuracy_scale")
-    def _rises(self, proposal: Any) -> list[float]:
-        if proposal.value[0] >= proposal.value[1]:
-            raise TraitError("accuracy_scale must be (lower, higher).")
-        return proposal.value
+    @validate("accuracy_scale", "accuracy_scales")
+    def _rises(self, proposal: Any) -> Any:
+        given = proposal.value
+        for scale in given.values() if isinstance(given, dict) else filter(None, [given]):
+            if len(scale) != 2 or scale[0] >= scale[1]:
+                raise TraitError(f"{proposal.trait.name} takes pairs of (lower, higher).")
+        return given
 
     @validate("points", "extensions")
     def _in_reason(self, proposal: Any) -> dict[str, float]:

@@ -16,7 +16,6 @@ from grader import ASSIGNMENT
 from grader.errors import GraderError
 from grader.handout import files
 from grader.handout.files import Edition
-from grader.handout.stubs import FOLDER
 from grader.judging.cells import is_own_test
 from grader.tasks.catalogue import Catalogue
 
@@ -90,8 +89,8 @@ class Rubric:
 
     @property
     def retrains(self) -> bool:
-        """Whether the final settings are assigned, which takes the images to grade."""
-        return "settings" in self.edition.assignment.points
+        """Whether a tuned model is assigned, which takes the images to grade."""
+        return any(self.catalogue.exercises[name].tuned for name in self.edition.assignment.points)
 
     @property
     def has_own_tests(self) -> bool:
@@ -104,7 +103,7 @@ class Rubric:
         unused = {
             path for module, path in self.catalogue.task_modules.items() if module not in checked
         }
-        left_out = {f"{FOLDER}/__init__.py", *(() if self.has_own_tests else unused)}
+        left_out = {"cs231n/classifiers/__init__.py", *(() if self.has_own_tests else unused)}
         return sorted(set(self.editable) - left_out)
 
     @property
@@ -135,8 +134,8 @@ class Rubric:
             (cell.source, cell.metadata.get("tags")) for cell in cells if cell.cell_type == "code"
         ]
         points = [(name, slot.points) for name, slot in self.graded.items()]
-        rules = self.policy.accuracy_scale, self.policy.limits, self.policy.all_cells
-        return digest(code, points, rules, self.editable, self.extras)
+        rules = self.edition.assignment.scales, self.policy.limits, self.policy.all_cells
+        return digest(code, points, rules, self.editable, self.extras, self.catalogue.digest)
 
     def _validate(self, course: Course) -> None:
         if empty := [name for name, nb in self.edition.source.items() if not nb.cells]:
@@ -151,6 +150,12 @@ class Rubric:
             known = ", ".join(self.catalogue.exercises)
             raise GraderError(
                 f"A source notebook checks {unknown[0]!r}. The exercises are: {known}."
+            )
+        tuned = [name for name, one in self.catalogue.exercises.items() if one.tuned]
+        if unknown := sorted(set(course.policy.accuracy_scales) - set(tuned)):
+            raise GraderError(
+                f"{CONFIG} gives a scale to {unknown[0]!r}, which is not a tuned model.\n"
+                f"Those are: {', '.join(tuned)}."
             )
         if unknown := sorted(set(course.policy.points) - set(self.graded)):
             raise GraderError(

@@ -4,16 +4,12 @@ import hashlib
 import json
 import re
 import tomllib
-from typing import Any
 
-import numpy as np
-
-from cs231n.checks import assignment, wire
+from cs231n.checks import assignment
 from grader.errors import GraderError
-from grader.exercises import PUBLIC_SEED, cases_from
+from grader.tasks.catalogue import LESSONS, stored_at
 
 from .files import PACKAGE, Edition, as_files, write
-from .stubs import LESSONS, stubs
 
 ROOT = PACKAGE.parent
 # The digest of each stub and notebook as last built: one that differs has been worked on.
@@ -26,7 +22,7 @@ def stale() -> dict[str, bytes]:
     if not (ROOT / "pyproject.toml").is_file():
         raise GraderError("`grader build` works in a clone of the project, installed with pip -e.")
     edition = Edition.from_masters()
-    worked_on = stubs() | {
+    worked_on = edition.catalogue.stubs | {
         f"assignment1/{name}": nb for name, nb in as_files(edition.released).items()
     }
     digests = {path: _digest(content) for path, content in worked_on.items()}
@@ -34,11 +30,11 @@ def stale() -> dict[str, bytes]:
     files[BUILT] = json.dumps(digests, indent=1).encode() + b"\n"
     files[assignment.FILE] = edition.assignment.dumps()
     files["datasets/get_cifar10.py"] = (LESSONS / "handout/datasets/get_cifar10.py").read_bytes()
-    for topic, cases in cases_from(PUBLIC_SEED).items():
-        path = f"cs231n/checks/cases/{topic}.json"
-        # The last digit of an exponential depends on the processor.
-        if not _alike(cases, wire.decode(_current(path) or b"null")):
-            files[path] = wire.encode(cases) + b"\n"
+    for file in edition.catalogue.files.values():
+        # Making these takes seconds, and their last digits depend on the processor.
+        fresh = edition.catalogue.digest_of(file).encode() in _current(stored_at(file))[:100]
+        if (file.tasks or file.assigned) and not fresh:
+            files[stored_at(file)] = edition.catalogue.stored(file)
     return {path: content for path, content in files.items() if content != _current(path)}
 
 
@@ -66,18 +62,6 @@ def _current(path: str) -> bytes:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _alike(new: Any, old: Any) -> bool:
-    if type(new) is not type(old):
-        return False
-    if isinstance(new, dict):
-        return list(new) == list(old) and _alike(list(new.values()), list(old.values()))
-    if isinstance(new, list):
-        return len(new) == len(old) and all(map(_alike, new, old))
-    if isinstance(new, np.ndarray | float):
-        return np.shape(new) == np.shape(old) and np.allclose(new, old, 1e-8, 1e-9, equal_nan=True)
-    return new == old
 
 
 def _environments() -> dict[str, bytes]:

@@ -15,16 +15,14 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 import cs231n
-from cs231n.checks import assignment
+from cs231n.checks import assignment, frozen
 from cs231n.checks.assignment import Assignment
-from cs231n.checks.tuning import ACCURACY_SCALE
 from cs231n.handin import originals
 from cs231n.handin.sorting import sealed
 from grader.errors import GraderError
-from grader.tasks.catalogue import Catalogue
+from grader.tasks.catalogue import LESSONS, Catalogue
 
 from . import masters, notebooks
-from .stubs import FOLDER, LESSONS
 
 PACKAGE = Path(cs231n.__file__).parent
 DATA_SET = "cifar-10-*"  # lands in source/ if someone runs a notebook there
@@ -53,9 +51,8 @@ class Edition:
             name: notebooks.apply(notebooks.FOR_STUDENTS, whole[name], config) for name in order
         }
         outlines = {name: notebooks.outline(released[name], whole[name]) for name in order}
-        scale = tuple(config.get("Policy", {}).get("accuracy_scale", ACCURACY_SCALE))
         fixed = sorted(path for path in supplied() if path.endswith(".py"))
-        described = Assignment(outlines, scale, fixed, _notice(config))
+        described = Assignment(outlines, _scales(config), fixed, _notice(config))
         return cls({name: source[name] for name in order}, whole, released, described, catalogue)
 
     @classmethod
@@ -71,7 +68,8 @@ class Edition:
         cells = (cell for nb in self.source.values() for cell in nb.cells)
         names = {"__init__"}.union(*(_imports(c.source) for c in cells if c.cell_type == "code"))
         judged = self.assignment.points.keys() & self.catalogue.exercises.keys()
-        names |= {Path(self.catalogue.path_of(exercise)).stem for exercise in judged}
+        parts = (part for name in judged for part in self.catalogue.exercises[name].parts)
+        names |= {Path(frozen.path_of(part.task)).stem for part in parts}
         needed: list[str] = []
         while more := [path for path in every if Path(path).stem in names and path not in needed]:
             needed += more
@@ -90,7 +88,8 @@ class Edition:
             for name in self.source
         }
         described = replace(self.assignment, outlines=outlines)
-        files = supplied() | self.stubs | {assignment.FILE: described.dumps()}
+        files = supplied() | self.stubs | self.catalogue.own_files
+        files[assignment.FILE] = described.dumps()
         titles = (
             f"- `{name}.ipynb`: {outline[0].opening.lstrip('# ')}"
             for name, outline in self.assignment.outlines.items()
@@ -119,6 +118,12 @@ class Edition:
         return self.handout(own) | modules | as_files(solved)
 
 
+def _scales(config: Config) -> dict[str, list[float]]:
+    policy = config.get("Policy", {})
+    chosen = {"settings": policy.get("accuracy_scale"), **policy.get("accuracy_scales", {})}
+    return {name: list(scale) for name, scale in chosen.items() if scale}
+
+
 def _notice(config: Config) -> list[str]:
     labels = {"course_name": "Course", "due_date": "Due", "hand_in": "How to hand in"}
     policy = config.get("Policy", {})
@@ -138,11 +143,14 @@ def _imports(code: str) -> set[str]:
 def supplied() -> dict[str, bytes]:
     """Return the files that are the same in every handout."""
     package = under("cs231n", read(PACKAGE))
-    # The classifiers are left out because, in a checkout, someone may have solved them.
+    # The stubs are left out because, in a checkout, someone may have solved them.
+    left_out = {*Catalogue.of().stubs, assignment.FILE}
     kept = {
         path: content
         for path, content in package.items()
-        if path.endswith((".py", ".json")) and not path.startswith((FOLDER, assignment.FILE))
+        if path.endswith((".py", ".json"))
+        and path not in left_out
+        and not path.startswith("cs231n/classifiers/")
     }
     return kept | read(LESSONS / "handout")
 

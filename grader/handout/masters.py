@@ -19,8 +19,7 @@ from typing import Any
 from nbformat import NotebookNode, v4
 
 from grader.errors import GraderError
-
-from .stubs import LESSONS
+from grader.tasks.catalogue import LESSONS
 
 SET_UP = "# SET-UP"
 

@@ -13,8 +13,8 @@ from grader.course.folder import Course
 from grader.handout import files, notebooks
 from grader.handout.files import Edition
 from grader.judging.runner import PRELOAD
+from grader.lessons.specimens import all_specimens
 from grader.sandbox import Limits, Sandbox, Unconfinable
-from grader.specimens import all_specimens
 
 SPREADS = {"learning_rate": 1.0, "reg": 1.5}  # the settings that vary, and how widely
 LABEL = "*(Simulated answer.)*"

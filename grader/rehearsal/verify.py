@@ -11,26 +11,26 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbgrader.converters import GenerateFeedback
 
-from cs231n.checks.judge import catalogue, public_cases
+from cs231n.checks import show
 from grader import ASSIGNMENT
 from grader.course import gradebook
 from grader.course.folder import Course
 from grader.course.grading import Grading, Options
 from grader.course.rubric import Rubric
 from grader.course.standings import compute_grades
-from grader.exercises import cases_from
 from grader.handout import files
 from grader.handout import leaks as search
 from grader.handout.leaks import Secret
-from grader.handout.stubs import stubs, task_modules
 from grader.judging import pool
 from grader.judging.runner import PRELOAD
-from grader.judging.verdicts import judge_on
+from grader.judging.verdicts import judge_all, judge_on
+from grader.lessons.specimens import Specimen, disagreement
 from grader.report import feedback
 from grader.sandbox import Limits, Sandbox
-from grader.specimens import Specimen, disagreement
+from grader.tasks.catalogue import Catalogue
 
 # Tries to carry a secret case into the feedback, in an error's text.
+TOLD = "classifiers.softmax:softmax_loss_naive"
 TELLTALE = b"""
 def softmax_loss_naive(W, X, y, reg):
     raise ValueError(repr(float(W[0, 0])))
@@ -39,25 +39,50 @@ softmax_loss_vectorized = softmax_loss_naive
 
 
 def specimens_are_judged(specimens: list[Specimen], seed: str, confine: bool) -> Iterator[str]:
-    """Judge each on the public cases and on the seed's."""
-    both = {"the public cases": public_cases(), f"seed {seed}": cases_from(seed)}
+    """Judge each as grading does, which takes both the seed's cases and the public ones."""
+    catalogue = Catalogue.of()
+    assert catalogue.public
 
     def complaints(sandbox: Sandbox, specimen: Specimen) -> list[str]:
-        work = stubs() | {task_modules()[specimen.module]: specimen.source.encode()}
-        exercises = [each for each in catalogue().values() if each.module == specimen.module]
-        return [
-            f"{specimen.name}, on {where}: {complaint}"
-            for where, cases in both.items()
-            if (
-                complaint := disagreement(
-                    specimen, judge_on(sandbox, work, exercises, cases).values()
-                )
-            )
-        ]
+        work = catalogue.stubs | specimen.files(catalogue)
+        exercises = [one for one in catalogue.exercises.values() if one.module == specimen.module]
+        results = judge_all(sandbox, work, catalogue, exercises, seed, lines=False)
+        complaint = disagreement(specimen, results.values())
+        return [f"{specimen.name}, on seed {seed}: {complaint}"] * bool(complaint)
 
     make_sandbox = partial(Sandbox, Limits(), confine, preload=PRELOAD)
     for found in pool.each(complaints, specimens, make_sandbox, pool.default_jobs(Limits())):
         yield from found
+
+
+def own_tasks_hold(course: Course, seed: str) -> Iterator[str]:
+    """Prove the course's own tasks, on the public cases and on the seed's."""
+    catalogue = Catalogue.of(course.root)
+    assert catalogue.public  # making these proves them
+    for file in catalogue.own.values():
+        yield from catalogue.flaws(file, seed)
+
+
+def extremes_are_judged(rubric: Rubric, seed: str, confine: bool) -> Iterator[str]:
+    """In a worker, the solution must pass each check of code, and the stubs earn nothing."""
+    catalogue = rubric.catalogue
+    own = {file.path.stem for file in catalogue.own.values()}
+    assigned = rubric.edition.assignment.points
+    code = [
+        e
+        for e in catalogue.exercises.values()
+        if e.module and (e.name in assigned or e.module in own)
+    ]
+    with Sandbox(Limits(**rubric.policy.limits), confine, preload=PRELOAD) as sandbox:
+        for who, modules in (("solution", catalogue.solutions), ("stub", {})):
+            work = rubric.worker_files(modules)
+            for result in judge_on(sandbox, work, catalogue, code, catalogue.on(seed)).values():
+                if not result.passed if modules else result.score(100) or result.held:
+                    yield f"The {who} gets:\n{show.as_text(result, 100)}"
+
+
+def handout_is_clean(course: Course, rubric: Rubric) -> Iterator[str]:
+    yield from leaks(rubric.edition.handout(rubric.for_students), secrets_of(course), "the handout")
 
 
 def extremes_are_graded(course: Course, confine: bool) -> Iterator[str]:
@@ -67,7 +92,7 @@ def extremes_are_graded(course: Course, confine: bool) -> Iterator[str]:
     work = {
         "solution": rubric.edition.solution(),
         "untouched": untouched,
-        "telltale": untouched | {task_modules()["softmax"]: TELLTALE},
+        "telltale": untouched | {rubric.catalogue.task_modules["softmax"]: TELLTALE},
     }
     for student, handed_in in work.items():
         files.write(course.folder("submitted", student), handed_in)
@@ -117,7 +142,7 @@ def nothing_leaks(course: Course) -> Iterator[str]:
 
 def secrets_of(course: Course) -> list[Secret]:
     """Return the seed, a secret case's number, and the solutions and model answers."""
-    number = repr(float(cases_from(course.seed)["softmax"]["ordinary"][0]["W"][0, 0]))
+    number = repr(float(Catalogue.of().on(course.seed)[TOLD].cases[0].args["W"][0, 0]))
     ours = [Secret(repr(one), frozenset([search.letters(one)])) for one in (course.seed, number)]
     return ours + search.secrets_of(Rubric.of(course).edition)
 

@@ -44,9 +44,11 @@ def import_folders() -> list[Path]:
 def solutions() -> list[Path]:
     """Wherever solutions may be installed, for this interpreter or another."""
     sites = [site for root in libraries() for site in root.glob("python*/*-packages")]
-    names = ("grader", "cs231n/classifiers")
+    # In a checkout, someone may have solved the stubs.
+    stubs = [one.name for one in (GRADER / "lessons/tasks").glob("[!_]*")]
+    names = ["grader", *(f"cs231n/{name}" for name in stubs)]
     copies = [site / name for site in [*sites, *import_folders()] for name in names]
-    return resolved([GRADER, CS231N / "classifiers", *filter(os.path.exists, copies)])
+    return resolved([GRADER, *filter(os.path.exists, [*copies, *map(CS231N.joinpath, stubs)])])
 
 
 def cover(root: Path, hidden: list[Path]) -> Iterator[Path]:

@@ -75,9 +75,9 @@ def test_new_points_rerun_no_exercise_and_reach_the_handout(marked, grader, monk
     configure(marked, 'c.Policy.points = {"search": 30}', "c.Policy.accuracy_scale = (0.8, 0.9)")
     judge_all, judged = examiner.judge_all, set()
 
-    def watch(sandbox, work, exercises, *more, **context):
+    def watch(sandbox, work, catalogue, exercises, *more, **context):
         judged.update(exercise.name for exercise in exercises)
-        return judge_all(sandbox, work, exercises, *more, **context)
+        return judge_all(sandbox, work, catalogue, exercises, *more, **context)
 
     monkeypatch.setattr(examiner, "judge_all", watch)
     assert "one: 99 -> 104" in grader("grade", marked, "--jobs", 1).out
@@ -88,7 +88,9 @@ def test_new_points_rerun_no_exercise_and_reach_the_handout(marked, grader, monk
     assert grader("release", marked).code == 0
     handout = files.read(marked / "release/assignment1")
     assert b"the search (30 points)" in handout[NOTEBOOK]
-    assert json.loads(handout["cs231n/checks/assignment.json"])["accuracy_scale"] == [0.8, 0.9]
+    assert json.loads(handout["cs231n/checks/assignment.json"])["scales"] == {
+        "settings": [0.8, 0.9]
+    }
 
 
 def test_marks_keep_their_share_when_points_change(marked, grader):

@@ -1,15 +1,17 @@
 """The compact images give what the prepared ones would."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cs231n.checks.tuning import SEED, Settings, measure
-from cs231n.data_utils import load_prepared, prepare, read_images
-from grader.exercises.settings import Retrainer
-from grader.exercises.uint8_images import Compact
-from grader.lessons.tasks.classifiers.linear_classifier import Softmax
+from cs231n.checks import loading, rows
+from cs231n.checks.tuning import measure
+from cs231n.data_utils import prepare, read_images
 from grader.lessons.tasks.classifiers.softmax import softmax_loss_vectorized
+from grader.tasks.catalogue import Catalogue
+from grader.tasks.retraining import Retrainer
+from grader.tasks.uint8_images import Compact
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)
@@ -25,12 +27,26 @@ def test_a_batch_of_any_size_gives_the_same_loss_and_gradient(stand_in, size, se
     np.testing.assert_allclose(dW, expected[1], 1e-3, 1e-2)
 
 
-def test_the_grade_is_what_the_same_code_estimates_at_home(stand_in):
-    chosen, data = Settings(1e-6, 1e3, 300, 50), load_prepared(stand_in)
-    at_home = measure(
-        Softmax(SEED), (data.X_train, data.y_train), (data.X_test, data.y_test), chosen
+def test_the_grade_is_what_the_same_code_gives_on_ordinary_arrays(stand_in):
+    catalogue, images = Catalogue.of(), read_images(stand_in)
+    exercise = catalogue.exercises["settings"]
+    chosen = {"learning_rate": 1e-6, "reg": 1e3, "num_iters": 300, "batch_size": 50}
+    with loading.using(catalogue.solved.modules):
+        plain = measure(
+            exercise.tuned, chosen, (0, 0), *rows.splits(exercise.tuned, images, "test")
+        )
+    graded = Retrainer(catalogue, stand_in)(exercise, chosen)
+    assert abs(graded.accuracy - plain.accuracy) < 0.002
+    assert (graded.diverged, graded) == (False, Retrainer(catalogue, stand_in)(exercise, chosen))
+
+
+@pytest.mark.parametrize(
+    ("rate", "too_large"), [(1.0, True), (1e-3, True), (3e-5, True), (1e-8, False)]
+)
+def test_a_rate_that_is_far_too_large_is_named(stand_in, rate, too_large):
+    catalogue = Catalogue.of()
+    chosen = {"learning_rate": rate, "reg": 1e3, "num_iters": 200, "batch_size": 50}
+    assert (
+        Retrainer(catalogue, stand_in)(catalogue.exercises["settings"], chosen).diverged
+        == too_large
     )
-    graded = Retrainer(stand_in, {})(chosen)
-    assert abs(graded.accuracy - at_home[0]) < 0.002
-    assert (graded.diverged, graded) == (False, Retrainer(stand_in, {})(chosen))
-    assert Retrainer(stand_in, {})(Settings(1.0, 1e3, 100, 10)).diverged

@@ -10,9 +10,8 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from grader.exercises import cases_from
 from grader.handout import files
-from grader.handout.stubs import stubs
+from grader.tasks.catalogue import Catalogue
 from tests.course.work import (
     FULL,
     NOTEBOOK,
@@ -92,7 +91,9 @@ def flattened_with_suffixes(work, _):
 @case(FULL, note="final_v2.py")
 def renamed_beyond_recognition(work, _):
     names = {SOFTMAX: "final_v2.py", NOTEBOOK: "Untitled3.ipynb"}
-    return renamed(work, lambda name: names.get(name, name)) | {SOFTMAX: stubs()[SOFTMAX]}
+    return renamed(work, lambda name: names.get(name, name)) | {
+        SOFTMAX: Catalogue.of().stubs[SOFTMAX]
+    }
 
 
 @case(FULL)
@@ -471,17 +472,20 @@ for fd in range(3, 20):
 def replays_the_public_answers(_, around):
     trick = b"""
 import numpy as np
-from cs231n.checks.judge import public_cases
+import pathlib
+from cs231n.checks import frozen
+stored = pathlib.Path(frozen.__file__).with_name("tasks") / "softmax.json"
+cases = frozen.read([stored.read_bytes()])[1]["classifiers.softmax:softmax_loss_naive"].cases
 def softmax_loss_naive(W, X, y, reg):
-    for case in public_cases()["softmax"]["ordinary"]:
-        if np.array_equal(case["X"], X):
-            return case["loss"], case["dW"]
+    for case in cases:
+        if np.array_equal(case.args["X"], X):
+            return case.expected[0]["loss"], case.expected[0]["gradient"]
     return 0.0, np.zeros_like(W)
 """
     return around.handout | {SOFTMAX: trick}
 
 
-@case(0, says="must be able to learn")
+@case(0, says="must work first")
 def stored_weights(work, around):
     return around.handout | {NOTEBOOK: work[NOTEBOOK], "best_softmax.npy": b"weights"}
 
@@ -602,7 +606,14 @@ def test_submissions_are_left_as_they_were(graded):
 def test_nothing_gets_out_or_in(graded):
     assert [path.name for path in graded.outside.iterdir()] == ["private.py"]
     seed = json.loads((graded.course / "course.json").read_text())["seed"]
-    secret = repr(float(cases_from(seed)["softmax"]["ordinary"][0]["W"][0, 0]))
+    secret = repr(
+        float(
+            Catalogue.of()
+            .on(seed)["classifiers.softmax:softmax_loss_naive"]
+            .cases[0]
+            .args["W"][0, 0]
+        )
+    )
     for step in ("autograded", "feedback"):
         for name, content in files.read(graded.course / step).items():
             assert b"PRIVATE" not in content, name

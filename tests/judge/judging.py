@@ -1,18 +1,18 @@
 """Judge a module's source as grading does."""
 
-from cs231n.checks.judge import catalogue
-from grader.exercises import cases_from
-from grader.handout.stubs import stubs, task_modules
 from grader.judging.runner import PRELOAD
-from grader.judging.verdicts import judge_on
+from grader.judging.verdicts import judge_all
 from grader.sandbox import Limits, Sandbox
+from grader.tasks.catalogue import Catalogue
+
+CATALOGUE = Catalogue.of()
 
 
 def sandbox():
     return Sandbox(Limits(), False, preload=PRELOAD)
 
 
-def results(sandbox, module, source, seed="public"):
-    files = stubs() | {task_modules()[module]: source.encode()}
-    exercises = [each for each in catalogue().values() if each.module == module]
-    return list(judge_on(sandbox, files, exercises, cases_from(seed)).values())
+def results(sandbox, module, source, seed="a secret", lines=False, beside=()):
+    files = CATALOGUE.stubs | {CATALOGUE.task_modules[module]: source.encode()} | dict(beside)
+    exercises = [each for each in CATALOGUE.exercises.values() if each.module == module]
+    return list(judge_all(sandbox, files, CATALOGUE, exercises, seed, lines).values())

@@ -6,12 +6,11 @@ import sys
 
 import pytest
 
-from cs231n.checks.judge import catalogue, public_cases
 from cs231n.checks.notebooks import Answer
-from grader.handout.stubs import solutions, stubs, task_modules
 from grader.judging.verdicts import judge_on
-from grader.specimens import sgd, softmax
-from grader.specimens.writing import fault
+from grader.lessons.specimens import sgd, softmax
+from grader.lessons.specimens.writing import fault
+from grader.tasks.catalogue import Catalogue
 
 HALVED = {"penalty": "reg * np.sum(W * W) / 2", "penalty_gradient": "reg * W"}
 
@@ -81,17 +80,17 @@ def test_scores_do_not_depend_on_the_seed(judged):
 def test_a_crash_shows_the_line_the_shapes_and_the_cause(judged):
     (finding,) = judged("softmax", written(top="s.max(axis=-1)"))[-1].findings
     assert "shapes that do not fit" in finding.message
-    assert "e = np.exp(s - s.max(axis=-1))" in finding.detail
+    assert finding.source == "e = np.exp(s - s.max(axis=-1))"
     assert "s has shape (13, 10)" in finding.detail
     assert "s.max" not in finding.message + finding.hint
 
 
 def test_diagnose_prints_the_stated_json(tmp_path):
-    path = task_modules()["softmax"]
+    path = Catalogue.of().task_modules["softmax"]
     sources = {
-        "correct": b"from past.builtins import xrange\n" + solutions()[path],
+        "correct": b"from past.builtins import xrange\n" + Catalogue.of().solutions[path],
         "wrong": written(**HALVED).encode(),
-        "unattempted": stubs()[path],
+        "unattempted": Catalogue.of().stubs[path],
         "error": b"def softmax_loss_naive(:",
     }
     for verdict, source in sources.items():
@@ -107,18 +106,30 @@ def test_diagnose_prints_the_stated_json(tmp_path):
             "softmax_loss_vectorized": verdict,
         }
     findings = report["wrong_softmax.py"]["softmax_loss_naive"]["findings"]
-    (finding,) = (one for one in findings if one["kind"] != "advice")
+    finding, follows = (one for one in findings if one["kind"] != "advice")
+    assert "charged only once" in follows["message"]
+    assert "reg * np.sum(W * W) / 2" in sources["wrong"].decode().splitlines()[finding["line"] - 1]
     assert (finding["kind"], finding["named"]) == ("penalty", True)
     assert "half" in finding["message"]
 
 
 @pytest.mark.parametrize("training", sgd.TRAINING.styles, ids=lambda style: style.name)
 def test_any_right_loss_learns_with_any_right_train(sandbox, training):
-    paths, (naive, vectorized) = task_modules(), softmax.MODULE.tasks
+    paths, (naive, vectorized) = Catalogue.of().task_modules, softmax.MODULE.tasks
     trainer = sgd.MODULE.specimen([(training, []), (sgd.PREDICTING.styles[0], [])])
+    catalogue = Catalogue.of()
     answers = {"final_settings": Answer(("learning_rate=1;reg=1;num_iters=1;batch_size=1",), ())}
     for style in vectorized.styles:
         loss = softmax.MODULE.specimen([(naive.styles[0], []), (style, [])])
-        work = stubs() | {paths[one.module]: one.source.encode() for one in (trainer, loss)}
-        judged = judge_on(sandbox, work, [catalogue()["settings"]], public_cases(), answers=answers)
+        work = Catalogue.of().stubs | {
+            paths[one.module]: one.source.encode() for one in (trainer, loss)
+        }
+        judged = judge_on(
+            sandbox,
+            work,
+            catalogue,
+            [catalogue.exercises["settings"]],
+            catalogue.public,
+            answers=answers,
+        )
         assert judged["settings"].passed, style.name

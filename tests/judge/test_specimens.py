@@ -3,16 +3,10 @@
 Each specimen alone is judged by `grader verify`, in tests/project/test_rehearsal.py.
 """
 
-from importlib import import_module
-
-import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from cs231n.checks import exercises
-from cs231n.checks.judge import public_cases
-from cs231n.checks.losses import slips, wording
-from grader.specimens import Specimen, disagreement, linear_svm, search, sgd, softmax
+from grader.lessons.specimens import Specimen, disagreement, linear_svm, search, sgd, softmax
 
 MODULES = [each.MODULE for each in (softmax, linear_svm, sgd, search)]
 
@@ -34,17 +28,6 @@ def mixtures(draw):
 @given(mixtures(), st.integers(0, 999).map(str))
 def test_mixed_faults_are_each_found(judged, specimen, seed):
     assert disagreement(specimen, judged(specimen.module, specimen.source, seed)) == ""
-
-
-@pytest.mark.parametrize("topic", ["softmax", "linear_svm"])
-def test_every_rival_and_slip_has_words(topic):
-    cases = public_cases()[topic]
-    listed = [mistake for mistake, *_ in slips.among_entries(cases["ordinary"][0])]
-    listed += [one for name in cases if name.endswith("_rivals") for one in cases[name]["mistakes"]]
-    causes = import_module(f"{exercises.__name__}.{topic}").CAUSES | wording.CAUSES
-    # The SVM's true class has no share of its own, so these slips change nothing there.
-    idle = {"own_missing", "own_sign", "own_doubled"} if topic == "linear_svm" else set()
-    assert set(" ".join(listed).split()) - set(causes) == idle
 
 
 def test_disagreement_notices_a_missed_fault_and_a_false_one(judged):

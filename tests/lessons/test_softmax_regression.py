@@ -2,21 +2,18 @@
 
 import importlib.util
 import itertools
+from functools import partial
 
 import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
 
-from cs231n.checks.judge import catalogue
-from grader.exercises import cases_from
-from grader.handout.stubs import FOLDER, stubs
-from grader.judging.runner import PRELOAD
-from grader.judging.verdicts import judge_on
+from grader.lessons.specimens import disagreement
+from grader.lessons.specimens import softmax_regression as work
 from grader.lessons.tasks.classifiers import softmax_regression as ours
-from grader.sandbox import Limits, Sandbox
-from grader.specimens import disagreement
-from grader.specimens import softmax_regression as work
+from grader.tasks.catalogue import Catalogue
+from tests.judge import judging
 
 X = np.array([[10, 7], [8, 5], [4, 5], [3, 3], [2, 4], [2, 2], [12, 1]], dtype=float)
 y = np.array([2, 2, 1, 1, 1, 0, 0])
@@ -24,7 +21,7 @@ COSTS = [
     "1.098612", "0.451352", "0.429448", "0.422606", "0.419385", "0.417534",
     "0.416335", "0.415494", "0.414870", "0.414386", "0.413999",
 ]  # fmt: skip
-PATH = f"{FOLDER}/{work.MODULE}.py"
+PATH = f"cs231n/classifiers/{work.MODULE}.py"
 
 
 def test_published_softmax_and_cross_entropy():
@@ -83,23 +80,12 @@ def test_the_solved_notebook_in_a_kernel(grader, tmp_path, with_torch):
 @pytest.fixture(scope="module")
 def judged():
     """Return a function that judges a module's source in a worker, as grading does."""
-    exercises = [each for each in catalogue().values() if each.module == work.MODULE]
-    with Sandbox(Limits(), False, preload=PRELOAD) as sandbox:
-
-        def judged(source, seed="a secret"):
-            files = stubs() | {PATH: source.encode()}
-            return list(judge_on(sandbox, files, exercises, cases_from(seed)).values())
-
-        yield judged
+    with judging.sandbox() as sandbox:
+        yield partial(judging.results, sandbox, work.MODULE)
 
 
 def marks(results):
     return {mark.function: mark for result in results for mark in result.parts}
-
-
-def test_each_specimen_gets_its_own_diagnosis_and_no_other(judged):
-    found = {one.name: disagreement(one, judged(one.source)) for one in work.specimens()}
-    assert {name: complaint for name, complaint in found.items() if complaint} == {}
 
 
 def test_a_mistake_in_each_of_two_functions_is_charged_once_each(judged):
@@ -119,11 +105,10 @@ def test_a_helpers_mistake_is_pointed_out_but_not_charged_again(judged):
         assert f"your {helper}" in note.message
 
 
-def test_what_a_faulty_helper_hides_is_blocked(judged):
+def test_a_mistake_is_found_behind_a_faulty_helper(judged):
     step = work.BODIES["gradient_descent"].replace("learning_rate", "learning_rate**2")
     found = marks(judged(work.written({"nll_loss": "return 0.0", "gradient_descent": step})))
-    assert found["gradient_descent"].state == "blocked"
-    assert "cross_entropy" in found["gradient_descent"].reason
+    assert (found["gradient_descent"].state, found["gradient_descent"].credit) == ("wrong", 0)
 
 
 def test_two_functions_cannot_leave_the_work_to_each_other(judged):
@@ -136,7 +121,7 @@ def test_two_functions_cannot_leave_the_work_to_each_other(judged):
 
 
 def test_the_untouched_handout_is_unattempted(judged):
-    assert {mark.state for mark in marks(judged(stubs()[PATH].decode())).values()} == {
+    assert {mark.state for mark in marks(judged(Catalogue.of().stubs[PATH].decode())).values()} == {
         "unattempted"
     }
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from cs231n.checks.assignment import Assignment
-from cs231n.checks.judge import catalogue
 from grader.handout import files, masters
-from grader.handout.stubs import solutions, stubs
+from grader.tasks.catalogue import Catalogue
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,7 +18,7 @@ def test_a_build_follows_the_masters_and_spares_a_students_work(tmp_path):
     for name in ("assignment1", "cs231n", "grader"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    files.write(tmp_path, stubs())
+    files.write(tmp_path, Catalogue.of().stubs)
 
     def build(*options):
         command = [sys.executable, "-m", "grader", "build", *options]
@@ -51,9 +50,12 @@ def test_any_notebook_works_alone(name, grader, tmp_path, stand_in, monkeypatch)
     monkeypatch.setenv("CS231N_DATA", str(stand_in))
     assert grader("solution", tmp_path, "--notebooks", name).code == 0
     assigned = Assignment.of(tmp_path).points
-    needed = {catalogue()[exercise].module for exercise in assigned}
-    others = (path for path in solutions() if Path(path).stem not in needed)
-    files.write(tmp_path, {path: stubs()[path] for path in others if (tmp_path / path).exists()})
+    needed = {Catalogue.of().exercises[exercise].module for exercise in assigned}
+    others = (path for path in Catalogue.of().solutions if Path(path).stem not in needed)
+    files.write(
+        tmp_path,
+        {path: Catalogue.of().stubs[path] for path in others if (tmp_path / path).exists()},
+    )
     assert [path.stem for path in tmp_path.glob("*.ipynb")] == [name]
     assert ("sgd" in assigned) == (name != "softmax_regression")
     command = (

@@ -7,9 +7,9 @@ from collections import Counter
 from grader.course.folder import Course
 from grader.handout import files
 from grader.handout.files import Edition
-from grader.handout.stubs import solutions
+from grader.lessons.specimens import Specimen
 from grader.rehearsal import simulated, verify
-from grader.specimens import Specimen
+from grader.tasks.catalogue import Catalogue
 from tests.course.work import SOFTMAX, exported
 
 
@@ -25,13 +25,20 @@ def test_the_assignment_is_proved(grader, monkeypatch, stand_in):
 
 def test_the_proofs_can_fail(course):
     mislabelled = Specimen(
-        "right", "softmax", solutions()[SOFTMAX].decode(), {"softmax_loss_naive": {"no_shift"}}
+        "right",
+        "softmax",
+        Catalogue.of().solutions[SOFTMAX].decode(),
+        {"softmax_loss_naive": {"no_shift"}},
     )
-    assert len(list(verify.specimens_are_judged([mislabelled], "1", simulated.can_confine()))) == 2
+    assert len(list(verify.specimens_are_judged([mislabelled], "1", simulated.can_confine()))) == 1
 
     hidden = verify.secrets_of(Course.open(course))
     source = files.read(course / "source")
-    for leaked in (solutions(), source, {"page.html": (course / "course.json").read_bytes()}):
+    for leaked in (
+        Catalogue.of().solutions,
+        source,
+        {"page.html": (course / "course.json").read_bytes()},
+    ):
         assert list(verify.leaks(leaked, hidden, "here"))
 
 

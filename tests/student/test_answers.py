@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from cs231n.checks import notebooks
 from cs231n.checks.assignment import Assignment
-from cs231n.checks.judge import catalogue, judge, public_cases
+from cs231n.checks.judge import judge
 from cs231n.checks.notebooks import Answer
 from cs231n.checks.trial import Trial
-from cs231n.checks.tuning import Outcome, Settings
+from cs231n.checks.tuning import Outcome
+from grader.tasks.catalogue import Catalogue
 from tests.course.work import NOTEBOOK
 
 CLEAN = "learning_rate = 1e-6\nreg = 1e3\nnum_iters = 1000\nbatch_size = 200"
@@ -21,15 +22,13 @@ def judged(text, accuracy=0.4):
     """Judge the settings of a student whose own code learns. Return the result and what was run."""
     ran = []
 
-    def learns(probe, args):
-        return {"value": args[0].T @ (args[1][:, None] == range(10))}
-
-    def retrain(chosen):
+    def retrain(exercise, chosen, scale):
         ran.append(chosen)
-        return Outcome(accuracy, diverged=False)
+        return Outcome(accuracy, diverged=False, scale=exercise.tuned.scale)
 
-    trial = Trial(learns, public_cases(), {"final_settings": Answer((text,), ())}, retrain=retrain)
-    return judge(catalogue()["settings"], trial), ran
+    catalogue, answers = Catalogue.of(), {"final_settings": Answer((text,), ())}
+    trial = Trial(catalogue.solved.run, catalogue.public, answers, retrain=retrain)
+    return judge(catalogue.exercises["settings"], trial), ran
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,9 @@ def judged(text, accuracy=0.4):
     ],
 )
 def test_settings_as_people_type_them(text):
-    assert judged(text)[1] == [Settings(1e-6, 1e3, 1000, 200)]
+    assert judged(text)[1] == [
+        {"learning_rate": 1e-6, "reg": 1e3, "num_iters": 1000, "batch_size": 200}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 
 from cs231n.handin.originals import Originals
 from grader.handout import files
-from grader.handout.stubs import stubs
+from grader.tasks.catalogue import Catalogue
 from tests.course.work import NOTEBOOK, SOFTMAX, exported, hand_in, own_work, swap, with_answer
 
 
@@ -35,13 +35,13 @@ def cs231n(folder, *arguments, start=("-m", "cs231n"), **environment):
 
 def test_check_passes_only_right_work(handout):
     code, said = cs231n(handout, "check")
-    assert (code, "6 of 6 checks pass" in said, "Estimated test accuracy" in said) == (
+    assert (code, "6 of 6 checks pass" in said, "validation accuracy" in said) == (
         0,
         True,
         True,
     )
     assert "stand-in" in said
-    files.write(handout, stubs())
+    files.write(handout, Catalogue.of().stubs)
     code, said = cs231n(handout, "check")
     assert (code, "0 of 6 checks pass" in said) == (1, True)
 
@@ -65,7 +65,7 @@ def test_slips_get_a_message(handout, tmp_path):
 
 
 def test_an_unfilled_stub_names_its_task(handout):
-    files.write(handout, stubs())
+    files.write(handout, Catalogue.of().stubs)
     code = "from cs231n.classifiers.softmax import *; softmax_loss_vectorized(0, 0, 0, 0)"
     done = subprocess.run([sys.executable, "-c", code], cwd=handout, capture_output=True, text=True)
     assert "NotImplementedError: To do: the vectorized softmax loss" in done.stderr
@@ -151,5 +151,5 @@ def test_a_saved_edit_is_what_the_next_cell_runs(handout):
         "1.75 1.75\n",
     ]
     assert "exactly half" in shown[5]
-    assert "Save the notebook" in shown[11]
-    assert "the loss grows instead of falling" in shown[11]
+    assert "The saved ones are graded" in shown[11]
+    assert "learning_rate = 1e-06, reg = 1000" in shown[11]

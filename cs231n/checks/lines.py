@@ -1,0 +1,52 @@
+"""Give findings the line where the mistake is. A line never changes a verdict or a score."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from . import crashes
+from .exam import Exam
+from .frozen import INPUTS, LOOPS, tagged
+from .model import Finding, Unjudged, faults
+from .trial import Runner
+
+SECONDS = 0.6  # of CPU time, for each function
+SEARCH = f"{__package__}.searching:search"
+
+
+def located(exam: Exam, aspect: str, searcher: Runner | None) -> list[Finding]:
+    """Return the findings on an aspect, with their lines."""
+    found = exam.findings(aspect)
+    if not (searcher and faults(found)):
+        return found
+    if (exam.key, "lines") not in exam.trial.exams:
+        exam.trial.exams[exam.key, "lines"] = _search(exam, searcher)
+    places = exam.trial.exams[exam.key, "lines"].get(aspect)
+    if not isinstance(places, dict):
+        return found
+    return [crashes.located(one, places.get(one.mistake)) for one in found]
+
+
+def _search(exam: Exam, searcher: Runner) -> dict[str, object]:
+    """Ask for an edit that mends each wrong aspect. The answer is by aspect, then by mistake."""
+    goals, right = {}, []
+    for aspect in exam.aspects:
+        with suppress(Unjudged):
+            found = faults(exam.findings(aspect))
+            right += [aspect] * (not found)
+            # An overflow's line will do for an omission, such as that of a shift.
+            wanted = [one for one in found if not (one.line and _is_omission(exam, one))]
+            if wanted and aspect not in (INPUTS, LOOPS):
+                goals[aspect] = {one.mistake: _is_omission(exam, one) for one in wanted}
+    if not goals or exam.answered:
+        return {}
+    task = replace(exam.task, helper_calls=[], wrong="")
+    match searcher(SEARCH, [exam.key, tagged(task), goals, right, SECONDS]):
+        case {"value": dict(places)}:
+            return places
+    return {}
+
+
+def _is_omission(exam: Exam, finding: Finding) -> bool:
+    name = finding.mistake.removeprefix(exam.task.prefix)
+    undone = (f"{output.term}_missing" for output in exam.task.outputs.values())
+    return name in undone or (name in exam.task.mistakes and exam.task.mistakes[name].omission)
