@@ -1,4 +1,4 @@
-"""Turn anyone's Markdown and TeX into HTML that runs nothing, fetches nothing and hides nothing."""
+"""Turn anyone's Markdown and TeX into HTML that runs nothing and fetches nothing."""
 
 import html
 import re
@@ -13,8 +13,9 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_FORMULA = 2_000  # characters
-# A macro can expand without bound, and a phantom is text that a marker would not see.
-SHOWN_AS_TYPED = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator|.?phantom)")
+MAX_TABLE = 20_000  # bars times lines, as a table's short rows are filled out
+# These can expand without bound, or hold text that a marker would not see.
+SHOWN_AS_TYPED = re.compile(r"\\(def|new(comm|env)|Declare|sideset|.?phantom)|(?<!\\)%")
 # No link, style, colour or size is kept.
 ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "linethickness", "columnalign", "accent"),
@@ -38,6 +39,8 @@ def _mathml(tex: str, display: bool) -> str:
                 for key, value in element.attrib.items()
                 if key in ATTRIBUTES or (key == "width" and SMALL_SPACE.fullmatch(value))
             }
+            if element.text in ("|", "‖"):  # these stretch askew where there is no maths font
+                element.attrib.setdefault("stretchy", "false")
         return ElementTree.tostring(formula, "unicode", short_empty_elements=False)
     except Exception:  # the library raises many kinds at TeX that it cannot read
         return as_typed
@@ -45,10 +48,6 @@ def _mathml(tex: str, display: bool) -> str:
 
 def _formula(renderer: Any, tokens: list[Any], at: int, *_: Any) -> str:
     return _mathml(tokens[at].content.strip(), tokens[at].type != "math_inline")
-
-
-def _picture(renderer: Any, tokens: list[Any], at: int, *_: Any) -> str:
-    return f'<span class="soft">[picture: {html.escape(tokens[at].content)}]</span>'
 
 
 def _keep_products(state: Any) -> None:
@@ -67,15 +66,16 @@ def _keep_products(state: Any) -> None:
             before = token.content[-1:]
 
 
-# HTML and links stay as they were typed.
-MARKDOWN = MarkdownIt("js-default").disable(["link", "autolink", "reference"])
+# HTML, links and pictures' addresses stay as they were typed.
+MARKDOWN = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
 MARKDOWN.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
 for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
     MARKDOWN.add_render_rule(kind, _formula)
 MARKDOWN.core.ruler.push("products", _keep_products)
-MARKDOWN.add_render_rule("image", _picture)
 
 
 @lru_cache(256)
 def prose(text: str) -> Markup:
+    if text.count("|") * text.count("\n") > MAX_TABLE:
+        return Markup("<pre>{}</pre>").format(text)
     return Markup(MARKDOWN.render(text))
