@@ -1,6 +1,7 @@
 """Tell whether a stored grade is still the right one."""
 
 import secrets
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -40,6 +41,12 @@ def file_times(folder: Path) -> str:
     return digest(
         [(one.name, one.size, (folder / one.name).lstat().st_ctime_ns) for one in entries]
     )
+
+
+def installed_packages() -> str:
+    """Return a digest that changes when a package is installed, upgraded or removed."""
+    folders = [Path(name) for name in sys.path if name]
+    return digest([(str(one), one.stat().st_mtime_ns) for one in folders if one.exists()])
 
 
 def fingerprint(work: Work) -> str:

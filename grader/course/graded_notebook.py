@@ -16,7 +16,7 @@ from cs231n.checks.notebooks import Cell, Slot, joined
 
 from .intake import Submission
 from .pictures import pasted, picture, readable
-from .questions import less_marker, title
+from .questions import less_marker
 from .record import Record
 from .rubric import Rubric
 
@@ -32,7 +32,7 @@ def graded_notebook(name: str, rubric: Rubric, submission: Submission, record: R
     added = [cell for cell in theirs if cell.added and cell.text.strip()][:MAX_ADDED]
     beside = _beside(outline, rubric, submission, record)
 
-    cells = [*_shortcuts(outline, record), *(_added(cell) for cell in added if cell.slot < 0)]
+    cells = [_added(cell) for cell in added if cell.slot < 0]
     for at, (template, slot) in enumerate(zip(released.cells, outline, strict=True)):
         cell, own = dict(template), [one for one in theirs if one.slot == at and not one.added]
         if slot.name in record.results:
@@ -64,14 +64,6 @@ def graded_notebook(name: str, rubric: Rubric, submission: Submission, record: R
         "nbformat_minor": 5,
     }
     return json.dumps(notebook).encode()
-
-
-def _shortcuts(outline: list[Slot], record: Record) -> Iterator[dict[str, Any]]:
-    """Spare the marker a scroll through the whole lesson. nbgrader has an anchor for each score."""
-    waiting = [slot for slot in outline if record.scores.get(slot.name, 0) is None]
-    if links := " · ".join(f"[{title(slot)}](#{slot.name})" for slot in waiting):
-        clear_of_the_bar = "<style>input.score { scroll-margin-top: 30vh }</style>"
-        yield _cell("markdown", f"**Marked by a person:** {links}\n\n{clear_of_the_bar}")
 
 
 def _answer(slot: Slot, submission: Submission, rubric: Rubric) -> str:

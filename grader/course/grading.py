@@ -24,7 +24,7 @@ from . import gradebook, marks
 from .cells import save_cells
 from .examiner import Examiner
 from .folder import Course
-from .freshness import file_times, fingerprint, why_stale
+from .freshness import file_times, fingerprint, installed_packages, why_stale
 from .graded_notebook import graded_notebook
 from .intake import take_in
 from .record import Record
@@ -58,6 +58,7 @@ class Grading:
         self.course, self.rubric, self.book, self.options = course, rubric, book, options
         self.earlier = gradebook.records(book)
         self.examiner = Examiner(course, rubric, self.earlier, options.all_cells)
+        self.packages = installed_packages()
         self.pieces = defaultdict(list)
         for piece in marks.pieces(book):
             self.pieces[piece.student].append(piece)
@@ -85,14 +86,11 @@ class Grading:
 
     def _needs_grading(self, student: str) -> bool:
         record = self.earlier.get(student)
-        if (
-            record is None
-            or self.options.force
-            or not has_scores(self.rubric, self.pieces[student])
-        ):
+        if record is None or self.options.force or record.judge != self.examiner.version:
             return True
-        # What held an exercise, such as a missing package, may have been put right since.
-        if record.held or record.judge != self.examiner.version:
+        if not has_scores(self.rubric, self.pieces[student]):
+            return True
+        if record.held and record.packages != self.packages:  # the missing one may be there now
             return True
         return bool(why_stale(self.course, self.rubric, student, record))
 
@@ -117,6 +115,7 @@ class Grading:
             files=times,
             work=fingerprint(work),
             rubric_digest=self.rubric.rubric_digest,
+            packages=self.packages,
             notes=submission.notes,
             timestamp=_timestamp(work),
             late_mark=LATE in work.files,

@@ -84,15 +84,9 @@ def _keep_grades_and_marks(course: Course) -> None:
         # Format 1 kept apart the marks of a question whose points were set to 0.
         if sql.inspect(book.db.connection()).has_table("cs231n_share"):
             shares = dict(book.db.execute(sql.text("select * from cs231n_share")).all())
-            dropped = [
-                (one.mark, shares[one.grade_id])
-                for one in pieces
-                if one.mark and one.grade_id in shares
-            ]
-            marks.add(
-                book,
-                [mark._replace(score=share, out_of=1) for mark, share in dropped if not mark.score],
-            )
+            for piece in pieces:
+                if piece.mark and not piece.mark.score and piece.grade_id in shares:
+                    marks.add(book, [piece.mark._replace(score=shares[piece.grade_id], out_of=1)])
             book.db.execute(sql.text("drop table cs231n_share"))
         book.db.commit()
 
@@ -118,8 +112,13 @@ def _with_new_digests(course: Course, rubric: Rubric, record: Record) -> Record:
     then_read = {name: work.files[name] for name in work.files.keys() & {*work.code, *RECORDS}}
     same = record.files == file_times(folder) or record.work == digest(then_read, work.notes)
     old, new = _old_evidence(submission, rubric), evidence(submission, record.results, rubric)
-    kept = {cell: was for cell, was in record.evidence.items() if not same and was != old.get(cell)}
-    return replace(record, work=fingerprint(work) if same else record.work, evidence=new | kept)
+    changed = {cell: was for cell, was in record.evidence.items() if was != old.get(cell)}
+    if same:
+        return replace(record, work=fingerprint(work), evidence=new)
+    if changed:
+        return replace(record, evidence=new | changed)
+    # All that was graded is the same, but some other file, such as the time's, may not be.
+    return replace(record, work=fingerprint(work), evidence=new, rubric_digest="")
 
 
 def _old_evidence(submission: Submission, rubric: Rubric) -> dict[str, str]:

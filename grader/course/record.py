@@ -19,6 +19,7 @@ class Record:
     rubric_digest: str = ""  # the tests and points
     judge: str = ""  # the grader's code, seed and limits
     code: str = ""  # the student's modules
+    packages: str = ""  # what was installed
 
     failure: str = ""  # why there is no grade
     notes: list[str] = field(default_factory=list)  # for the instructor: repairs, mostly

@@ -56,7 +56,6 @@ function start() {
   form = $("#mark");
   $("[autofocus]")?.focus();
   if (!form) return;
-  history.replaceState(null, "", form.dataset.address);
   stored = JSON.stringify(entered());
   $("#total").value = total();
   const draft = JSON.parse(localStorage.getItem(draftKey()));
@@ -84,11 +83,11 @@ async function load(address, remember = true) {
   if (reply.status !== 200) {
     return say("failed", `${isUnsaved() ? "Not saved." : "All is saved."} ${reply.text}`);
   }
-  if (remember) history.pushState(null, "", reply.address);
   clearTimeout(retry);
   if (isUnsaved()) say("unsaved", "What you entered is not saved. It is kept with that answer.");
   else if ($("#status.failed")) say("", "Nothing to save.");
   $("main").replaceWith(new DOMParser().parseFromString(reply.text, "text/html").querySelector("main"));
+  history[remember ? "pushState" : "replaceState"](null, "", $("#mark")?.dataset.address ?? reply.address);
   start();
 }
 
@@ -180,12 +179,14 @@ addEventListener("input", ({ target }) => {
   changed();
 });
 
-async function fillWork({ target }) {
+async function unfolded({ target }) {
+  if (target.id === "rubric" && target.open) all("[name=text]").at(-1).focus();
   if (target.id !== "work" || !target.open) return;
   const reply = await ask(target.dataset.address);
   target.lastElementChild[reply.status === 200 ? "innerHTML" : "textContent"] = reply.text;
+  target.scrollIntoView({ block: "nearest" });
 }
-addEventListener("toggle", fillWork, true);
+addEventListener("toggle", unfolded, true);
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -217,3 +218,4 @@ addEventListener("keydown", (event) => {
 addEventListener("popstate", () => load(location.href, false));
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 start();
+if (form) history.replaceState(null, "", form.dataset.address);

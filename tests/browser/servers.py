@@ -18,7 +18,7 @@ OFFLINE_LAB = [
 
 
 @contextmanager
-def _serving(arguments, home, **environ):
+def _serving(arguments, home, cwd=None, **environ):
     for kind in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
         environ[kind] = str(home / kind)
     home.mkdir(parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ def _serving(arguments, home, **environ):
             stderr=log,
             text=True,
             env=os.environ | environ,
-            cwd=home,
+            cwd=cwd or home,
         )
     try:
         yield process
@@ -64,7 +64,7 @@ def jupyterlab(handout, data, home):
     (settings / "notification.jupyterlab-settings").write_text(
         '{"fetchNews": "false", "checkForUpdates": false}'
     )
-    with _serving(arguments, home, CS231N_DATA=str(data)) as process:
+    with _serving(arguments, home, handout, CS231N_DATA=str(data)) as process:
         address = r"(http://127.0.0.1:[1-9]\d*)/lab(\?token=\w+)\n"
         # Jupyter logs its address before it listens there.
         while not (found := re.search(address, (home / "log").read_text())) or not _listens(

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.classroom import STUDENTS, TAG, planted
-from tests.browser.servers import marking
+from tests.browser.servers import jupyterlab, marking
+from tests.course.work import exported
 
 IN_NOTEBOOK = "answer", "settings", "prose", "raw", "cell", "output", "printed", "code"
 # nbgrader's own templates load MathJax from here.
@@ -98,6 +99,20 @@ def test_markup_stays_text_on_the_marking_page(page, graded, tmp_path):
         page.locator("#search a[href$=one]").click()
         expect(page.locator("#question")).to_contain_text("error: </pre>")
         assert_inert(page, planted("code"))
+
+
+def test_nbgraders_own_formgrader_still_marks(page, graded, stand_in, tmp_path):
+    with jupyterlab(graded, stand_in, tmp_path) as address:
+        page.goto(address("formgrader"))  # which signs in
+        listed = page.request.get(address("formgrader/api/submitted_notebooks/assignment1/softmax"))
+        (key,) = (row["id"] for row in listed.json() if row["student"] == "markup")
+        page.goto(address(f"formgrader/submissions/{key}/"))
+        assert_inert(page, *map(planted, IN_NOTEBOOK))
+        expect(page.locator("input#first_loss")).to_have_class("score tabbable needs_manual_grade")
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.fill("input#first_loss", "3")
+            page.locator("input#first_loss").blur()
+    assert exported(graded)["markup"]["first_loss"] == "3"
 
 
 def test_an_address_answers_as_soon_as_it_is_printed(graded, tmp_path):

@@ -112,10 +112,14 @@ def test_a_mark_on_held_work_ends_with_the_hold(course, right, grader, tmp_path,
     hand_in(course, one=needing(right, "import lacking"))
     grader("grade", course)
     mark_on_page(course, "one", "search", score="0", comment="It does not run.")
-    grader("grade", course)
+    assert "Looked at 0 of 1" in grader("grade", course).out
     assert exported(course)["one"]["search"] == "0"
     text = page(course, "one")
     assert ("A marker set this score" in text, "It does not run." in text) == (True, True)
+
+    monkeypatch.syspath_prepend(tmp_path)  # as if some other package had been installed
+    assert "Looked at 1 of 1" in grader("grade", course).out
+    assert exported(course)["one"]["search"] == "0"
 
     (course / "source/assignment1/lacking.py").write_text("")
     assert "search is judged now, so its mark is dropped. It was 0" in grader("grade", course).out
