@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import IncludeHeaderFooter
 
-from cs231n.checks.notebooks import Slot
+from cs231n.checks.notebooks import Slot, opening
 from grader import ASSIGNMENT
 from grader.errors import GraderError
 from grader.handout import files
@@ -170,7 +170,10 @@ def _notebook(course: Course, content: bytes) -> NotebookNode:
     step.header, step.footer = (
         one and str(course.root / one) for one in (step.header, step.footer)
     )
-    notebook, _ = step(nbformat.reads(content.decode("utf-8-sig"), 4), {})
+    notebook = nbformat.reads(content.decode("utf-8-sig"), 4)
+    if step.header and notebook.cells:  # its first line will be its title no longer
+        notebook.metadata.setdefault("title", opening(notebook.cells[0].source).lstrip("# "))
+    notebook, _ = step(notebook, {})
     for at, cell in enumerate(notebook.cells):
         if notebook.nbformat_minor >= 5:  # which needs ids that an older header's cells lack
             cell.setdefault("id", f"cell-{at}")

@@ -91,8 +91,10 @@ class Edition:
         files = supplied() | self.stubs | self.catalogue.own_files
         files[assignment.FILE] = described.dumps()
         titles = (
-            f"- `{name}.ipynb`: {outline[0].opening.lstrip('# ')}"
+            f"- `{name}.ipynb`: "
+            + self.source[name].metadata.get("title", outline[0].opening.lstrip("# "))
             for name, outline in self.assignment.outlines.items()
+            if outline
         )
         readme = files["README.md"].decode()
         readme = readme.format(first=next(iter(self.source)), notebooks="\n".join(titles))

@@ -191,6 +191,7 @@ def test_their_own_course_and_the_next_years(course, right, grader, tmp_path):
     assert "first_loss" in grader("release", course).out
     released = files.read(course / RELEASE)
     assert b"Work alone." in released[NOTEBOOK] and b"(7 Punkte)" in released[NOTEBOOK]
+    assert b"Work alone." not in released["README.md"]
     assert b"the first loss" not in released[NOTEBOOK]
     assert "cs231n/classifiers/softmax_regression.py" not in released
 
