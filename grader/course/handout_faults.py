@@ -20,7 +20,8 @@ from .rubric import Rubric
 CHECK_ALL = """
 import json, sys
 from cs231n.checks import local
-earned = [result.name for result in local.results(sys.argv[1:], train=False) if result.score(100)]
+results = local.results(sys.argv[1:], train=False, lines=False)
+earned = [result.name for result in results if result.score(100)]
 print("\\n" + json.dumps(earned))
 """
 CHECK_SECONDS = 120

@@ -69,7 +69,9 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (page.parent / target).exists(), target
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+            assert f"# {anchor.replace('-', ' ')}\n" in (
+                page.parent / target
+            ).read_text().lower().replace(",", "")
 
 
 def test_the_table_of_points_is_the_assignments():
