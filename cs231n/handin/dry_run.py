@@ -76,7 +76,7 @@ def main() -> None:
         os.dup2(2, 1)  # so that nothing which the student's code prints is taken for a reply
         if mode == "confined":
             _imitate_grading()
-        for result in local.results(names, train=mode == "train"):
+        for result in local.results(names, train=mode == "train", lines=False):
             print(json.dumps(asdict(result)), file=replies, flush=True)
 
 

@@ -119,8 +119,28 @@ def older_numpy(work, home):
 
 
 @student(RIGHT, MODULE)
-def changes_folder(work, home):
-    return recorded(at_top(work, "import os; os.chdir('my/assignment1')"))
+def changes_folder_and_no_record(work, home):
+    return at_top(work, "import os; os.chdir('my/assignment1')")
+
+
+@student(RIGHT, VECTORIZED)
+def older_numpy_and_no_record(work, home):
+    return in_vectorized(work, "np.float_(1)")
+
+
+@student(RIGHT, VECTORIZED)
+def file_not_sent_and_no_record(work, home):
+    return in_vectorized(work, "open('config.json').close()")
+
+
+@student(RIGHT, VECTORIZED)
+def helper_not_sent_and_no_record(work, home):
+    return in_vectorized(work, "import cs231n; cs231n.mine()")
+
+
+@student(RIGHT)
+def left_a_breakpoint(work, home):
+    return in_vectorized(work, "import pdb; pdb.set_trace()")
 
 
 @student(RIGHT, MODULE)
