@@ -101,6 +101,7 @@ class Task:
     kept_axes: bool = False  # leading axes of length 1 are forgiven
     forms: list[str] = field(default_factory=list)  # of what the solution returns
     helper_calls: list[list[Any]] = field(default_factory=list)  # key, arguments, result
+    stages: Any = ()  # (n, 3): summaries of the arrays that the solution makes on the first case
     wrong: WrongAnswers | str = ""  # or the key of a task whose wrong answers it shares
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from . import crashes
 from .exam import Exam
@@ -20,14 +21,20 @@ def located(exam: Exam, aspect: str, searcher: Runner | None) -> list[Finding]:
         return found
     if (exam.key, "lines") not in exam.trial.exams:
         exam.trial.exams[exam.key, "lines"] = _search(exam, searcher)
-    places = exam.trial.exams[exam.key, "lines"].get(aspect)
-    if not isinstance(places, dict):
-        return found
-    return [crashes.located(one, places.get(one.mistake)) for one in found]
+    match exam.trial.exams[exam.key, "lines"]:
+        case {"value": {"places": dict(places), "right_until": until}}:
+            own = places.get(aspect) if isinstance(places.get(aspect), dict) else {}
+            found = [crashes.located(one, own.get(one.mistake)) for one in found]  # type: ignore[union-attr]
+            if isinstance(until, int):
+                note = f"Line {until} still gives the right numbers."
+                return [
+                    one if one.line or one.named else replace(one, hint=f"{note} {one.hint}")
+                    for one in found
+                ]
+    return found
 
 
-def _search(exam: Exam, searcher: Runner) -> dict[str, object]:
-    """Ask for an edit that mends each wrong aspect. The answer is by aspect, then by mistake."""
+def _search(exam: Exam, searcher: Runner) -> Any:
     goals, right = {}, []
     for aspect in exam.aspects:
         with suppress(Unjudged):
@@ -37,13 +44,13 @@ def _search(exam: Exam, searcher: Runner) -> dict[str, object]:
             wanted = [one for one in found if not (one.line and _is_omission(exam, one))]
             if wanted and aspect not in (INPUTS, LOOPS):
                 goals[aspect] = {one.mistake: _is_omission(exam, one) for one in wanted}
-    if not goals or exam.answered:
-        return {}
-    task = replace(exam.task, helper_calls=[], wrong="")
-    match searcher(SEARCH, [exam.key, tagged(task), goals, right, SECONDS]):
-        case {"value": dict(places)}:
-            return places
-    return {}
+    if not goals or exam.answered:  # with a faulty helper, no edit here could make it right
+        return None
+    # Only an output with two mistakes needs the wrong answers, to tell which of them is left.
+    several = any(len(goals.get(name, ())) > 1 for name in exam.task.outputs)
+    wrong = exam.wrong_answers if several else None
+    task = replace(exam.task, helper_calls=[], wrong=wrong or "")
+    return searcher(SEARCH, [exam.key, tagged(task), goals, right, SECONDS])
 
 
 def _is_omission(exam: Exam, finding: Finding) -> bool:

@@ -1,202 +1,188 @@
-"""Search the student's own code for one small edit that mends a wrong aspect. This is a probe.
+"""Search the student's own code for the line where a mistake is. This is a probe.
 
-The edit must make that aspect right on the public cases, and spoil no other. Only its line is
-reported. The edited code is still the student's, so it runs in a process that is thrown away.
+The best evidence is one small edit that makes a wrong aspect right on the public cases, and spoils
+no other. Failing that, a line will do if it alone can be making a wrong output. Only the line is
+reported. Edited code is still the student's, so this runs in a process that is then thrown away.
 """
 
 import _thread
-import ast
-import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import reduce
-from types import CodeType, FunctionType
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from . import driving, loading, probes
-from .compare import is_multiple
+from . import driving, probes
+from .compare import arrays_in, close, is_multiple, numbers
 from .exam import Exam, gives
-from .frozen import Task, untagged
+from .frozen import Case, Task, untagged
 from .judge import judge_aspect
 from .model import Unjudged, faults
-from .small_edits import Edit, edits_of
+from .rewriting import Function, functions_run_by
+from .small_edits import FACTOR, NAME, NEGATE, Edit, edits_of, nudges
+from .stages import right_lines
 from .trial import Trial
-from .untouched import definition, statements
+from .untouched import statements
 
 PATIENCE = 5  # times the budget of CPU time, on the clock, for a busy machine or a stuck edit
-MOST_PASSES = 3_000  # of while loops in one run, since an edit may keep one from ending
 Goals = dict[str, dict[str, bool]]  # by aspect, its mistakes, and whether each is an omission
-
-
-@dataclass(frozen=True)
-class Function:
-    """One of the student's, with its syntax tree."""
-
-    live: FunctionType
-    tree: ast.FunctionDef
+Line = tuple[Function, int]
 
 
 def search(key: str, stored: Any, goals: Goals, right: list[str], seconds: float) -> dict[str, Any]:
-    """Return the place of each mistake that an edit mends, by aspect and then by mistake."""
-    task: Task = untagged(stored)
-    others = {name.partition(":")[2] for name in task.driver.helpers}
-    searching = Search(key, replace(task, driver=replace(task.driver, helpers=[])), goals, right)
+    """Return each mistake's place, by aspect and then by name, and the last line that is right."""
+    found: dict[str, Any] = {"places": {}, "right_until": None}
     timer = threading.Timer(PATIENCE * seconds, _thread.interrupt_main)
     with suppress(KeyboardInterrupt):
         timer.start()
-        searching.run(others, time.process_time() + seconds)
-        timer.cancel()
-        timer.join()
-    return searching.places()
+        try:
+            Search(key, untagged(stored), goals, right, found).run(time.process_time() + seconds)
+        finally:
+            timer.cancel()
+            timer.join()
+    return found
 
 
 class Search:
-    def __init__(self, key: str, task: Task, goals: Goals, right: list[str]) -> None:
-        self.key, self.task, self.right = key, task, right
-        self.goals = dict(goals)  # those still open
-        self.found: dict[str, dict[str, list[Any]]] = {}
-        self.passes = 0
-        # Any of several lines could supply a missing factor. Then it is an omission, with no line.
-        self.supplied: dict[str, dict[tuple[str, int], list[str]]] = {}
-        self.first = dict(self._yields())
-
-    def run(self, other_tasks: set[str], deadline: float) -> None:
-        candidates = []
-        for function in self._functions(other_tasks):
-            lines = statements(function.tree)  # those that were handed out are not to blame
-            given = {lines[text] for text in self.task.driver.given if text in lines}
-            candidates += [(e, function) for e in edits_of(function.tree) if e.line not in given]
-        for edit, function in sorted(candidates, key=lambda pair: pair[0].rank):
-            goals = [
-                one for one in self.goals if not edit.adds or not all(self.goals[one].values())
-            ]
-            if time.process_time() > deadline:
-                return
-            if not goals:
-                continue
-            with suppress(Exception, SystemExit), self._edited(function, edit):
-                for aspect, mended in self._mends(goals).items():
-                    self._note(aspect, mended, function, edit)
-
-    def places(self) -> dict[str, Any]:
-        for aspect, lines in self.supplied.items():
-            if len(lines) == 1 and aspect in self.goals:
-                ((place, mended),) = lines.items()
-                self.found.setdefault(aspect, {}).update(
-                    dict.fromkeys(mended, loading.place(*place))
-                )
-        return self.found
-
-    def _note(self, aspect: str, mended: list[str], function: Function, edit: Edit) -> None:
-        if edit.supplies:
-            place = function.live.__code__.co_filename, edit.line
-            self.supplied.setdefault(aspect, {})[place] = mended
-            return
-        self.found.setdefault(aspect, {}).update(dict.fromkeys(mended, self._place(function, edit)))
-        self.goals[aspect] = {k: v for k, v in self.goals[aspect].items() if k not in mended}
-        if not self.goals[aspect]:
-            del self.goals[aspect]
-
-    def _mends(self, goals: list[str]) -> dict[str, list[str]]:
-        """Return the mistakes that are gone now, by aspect."""
-        hopeful = self._on_one_case(goals)
-        exam = Exam(
-            Trial(self._attempt, {self.key: self.task}), self.key, judge_aspect, aided=False
+    def __init__(self, key: str, task: Task, goals: Goals, right: list[str], found: Any) -> None:
+        self.key, self.goals, self.right, self.found = key, goals, right, found
+        self.task = replace(task, driver=replace(task.driver, helpers=[]))
+        self.before = self._exam()
+        others = {name.partition(":")[2] for name in task.driver.helpers}
+        self.functions = functions_run_by(
+            lambda: self.before.observed, task.driver.function, others
         )
-        mended = {}
-        for aspect in hopeful:
+        # The lines that were handed out are not to blame.
+        self.given = {
+            (function, line)
+            for function in self.functions
+            for text, line in statements(function.tree).items()
+            if text in task.driver.given
+        }
+
+    def run(self, deadline: float) -> None:
+        shapes = {name: getattr(one, "shape", ()) for name, one in self.task.cases[0].args.items()}
+        edits = [(one, edit) for one in self.functions for edit in edits_of(one.tree, shapes)]
+        edits = [(one, edit) for one, edit in edits if (one, edit.line) not in self.given]
+        reach = self._reach() if self.goals.keys() & self.task.outputs.keys() else {}
+        for left, aspect in zip(range(len(self.goals), 0, -1), list(self.goals), strict=True):
+            share = time.process_time() + (deadline - time.process_time()) / left
+            if self.goals[aspect]:
+                self._mend(aspect, edits, reach, share)
+
+        driver, stages = self.task.driver, self.task.stages
+        if not (any(self.goals.get(name) for name in self.task.outputs) and self.functions):
+            return
+        own = self.functions[0]
+        right = right_lines(driver, self.task.cases[0].args, stages) if len(stages) else []
+        self.found["right_until"] = right[-1] if right else None
+        for aspect in self.goals.keys() & self.task.outputs.keys():
+            makers = {line for line, sets in reach.items() if self._alone(aspect, sets)}
+            makers -= self.given | {(own, line) for line in right}
+            if len(makers) == 1:
+                named = [name for name, omitted in self.goals[aspect].items() if not omitted]
+                self._note(aspect, named, makers.pop())
+
+    def _mend(self, aspect: str, edits: list[Any], reach: dict[Line, Any], deadline: float) -> None:
+        """Try the edits, the likeliest first, until one mends the aspect or time runs out."""
+        promising, scaled = self._first_test(aspect)
+
+        def order(pair: tuple[Function, Edit]) -> tuple[Any, ...]:
+            sets = reach.get((pair[0], pair[1].line), [])
+            rank = NAME - 0.5 if scaled and pair[1].rank == NEGATE else pair[1].rank
+            return rank >= NAME and not self._alone(aspect, sets), rank, -pair[1].line
+
+        def matters(function: Function, edit: Edit) -> bool:
+            sets = reach.get((function, edit.line)) if aspect in self.task.outputs else None
+            return sets is None or edit.rank < NAME or any(aspect in one for one in sets)
+
+        supplied: dict[Line, list[str]] = {}
+        for function, edit in sorted((pair for pair in edits if matters(*pair)), key=order):
+            if time.process_time() > deadline or not self.goals[aspect]:
+                break
+            if edit.rank >= NAME and all(self.goals[aspect].values()):
+                continue
+            with suppress(Exception, SystemExit), function.edited(edit):
+                mended = self._mended() if promising() else {}
+                if edit.rank == FACTOR and aspect in mended:
+                    supplied[function, edit.line] = mended[aspect]
+                elif aspect in mended:
+                    for name in mended:
+                        self._note(name, mended[name], (function, edit.line))
+        # If any of several lines could supply a missing factor, it is an omission, with no line.
+        for line, mistakes in supplied.items():
+            self._note(aspect, mistakes, line if len(supplied) == 1 else None)
+
+    def _note(self, aspect: str, mistakes: list[str], line: Line | None) -> None:
+        for name in self.goals[aspect].keys() & mistakes:
+            del self.goals[aspect][name]
+            self.found["places"].setdefault(aspect, {})[name] = line and line[0].place(line[1])
+
+    def _first_test(self, aspect: str) -> tuple[Callable[[], bool], bool]:
+        """Return a cheap test that nearly every edit fails, and whether only a factor is off."""
+        task, wanted = self.task, self.goals[aspect]
+        if aspect in task.outputs:
+            cases, names = task.cases + task.spare, [aspect]
+        else:
+            cases = [case for case in task.edges if task.prefix + case.exposes in wanted]
+            names = [name for name in task.outputs if name in self.right]
+        for case in sorted(cases, key=lambda case: sum(one.size for one in arrays_in(case.args))):
+            seen, asked = self.before.observe(case), [n for n in names if n in case.expected[0]]
+            failed = not all(self.before.gives(case, seen, name) for name in asked)
+            if asked and failed and not (seen.crash and case in task.spare):
+                scaled = is_multiple(seen.values.get(asked[0]), case.expected[0][asked[0]])
+                # Of two mistakes, an edit may mend one and leave the other, which is a factor.
+                loosely = len(wanted) > 1 and aspect in task.outputs
+                return lambda: self._passes(case, set(asked), loosely), scaled  # noqa: B023
+        return lambda: self._exam().is_right(aspect) or len(wanted) > 1, False
+
+    def _passes(self, case: Case, names: set[str], loosely: bool) -> bool:
+        variants = range(len(case.expected))
+        for name, value, *_ in driving.start(self.task.driver, case.args)[2]:
+            if name in names:
+                expected = case.expected[0][name]
+                if (array := numbers(value)) is not None and array.size < expected.size:
+                    # It may be yielded in pieces, and only the whole run shows.
+                    return self._exam().gives(case, self._exam().observe(case), name)
+                right = any(gives(self.task, case, name, value, at) for at in variants)
+                if not (right or (loosely and is_multiple(value, expected))):
+                    return False
+                if not (names := names - {name}):
+                    return True
+        return False
+
+    def _mended(self) -> dict[str, list[str]]:
+        """Judge the code as it now stands. Return the mistakes that are gone, by aspect."""
+        exam, mended = self._exam(), {}
+        for aspect, wanted in self.goals.items():
             with suppress(Unjudged):
                 left = {one.mistake for one in faults(exam.findings(aspect))}
-                # A factor that was there before may remain: it is another line's mistake.
-                if left < self.goals[aspect].keys():
-                    mended[aspect] = [one for one in self.goals[aspect] if one not in left]
+                earlier = {one.mistake for one in self.before.findings(aspect)}
+                if left <= earlier and (gone := wanted.keys() - left):
+                    mended[aspect] = list(gone)
         return mended if mended and all(map(exam.is_right, self.right)) else {}
 
-    def _on_one_case(self, goals: list[str]) -> list[str]:
-        """Return the goals that may be met. Nearly every edit fails here, so it must be cheap."""
-        case, outputs = self.task.cases[0], self.task.outputs
-        hopeful = [one for one in goals if one not in outputs]
-        waiting = {one for one in goals if one in outputs}
-        for name, value in self._yields() if outputs else ():
-            expected = case.expected[0].get(name)
-            whole = expected is not None and np.ndim(self.first.get(name, ())) == expected.ndim
-            fine = not whole or any(
-                gives(self.task, case, name, value, at) for at in range(len(case.expected))
-            )
-            if name in self.right and not fine:
-                return []
-            if name in waiting:
-                waiting.remove(name)
-                several = len(self.goals[name]) > 1 and is_multiple(value, expected)
-                hopeful += [name] * bool(fine or several)
-            if not (waiting or hopeful):
-                break
-        return hopeful
+    def _reach(self) -> dict[Line, list[set[str]]]:
+        """Nudge each term of each line, and return the outputs that each nudge moves."""
+        case, reach = self.task.cases[0], {}
+        before = {name: numbers(value) for name, value in self.before.observed[0].values.items()}
+        for function, edit in ((one, edit) for one in self.functions for edit in nudges(one.tree)):
+            with suppress(Exception, SystemExit), function.edited(edit):
+                seen = self._exam().observe(case)
+                same = {
+                    name
+                    for name, value in before.items()
+                    if value is not None and close(numbers(seen.values.get(name)), value)
+                }
+                moved = {*self.task.outputs, "a crash"} if seen.crash else before.keys() - same
+                reach.setdefault((function, edit.line), []).append(moved)
+        return reach
 
-    def _yields(self) -> Iterator[tuple[str, Any]]:
-        self.passes = 0
-        for name, value, *_ in driving.start(self.task.driver, self.task.cases[0].args)[2]:
-            yield name, value
+    def _alone(self, aspect: str, moved: list[set[str]]) -> bool:
+        """Say whether some term of a line moves this output, and none that is right."""
+        return any(aspect in one and not one & {*self.right, "a crash"} for one in moved)
 
-    def _attempt(self, probe: str, args: list[Any]) -> Any:
-        self.passes = -10 * MOST_PASSES
-        return probes.attempt(probe, args)
-
-    def _functions(self, other_tasks: set[str]) -> Iterator[Function]:
-        """Yield the task's function, then the student's own helpers that it uses, in any file."""
-        ran: dict[CodeType, None] = {}
-        with _profiling(ran):
-            list(self._yields())
-        own = self.task.driver.function
-        modules = {module.__file__: module for module in loading.their_modules()}
-        for code in sorted(ran, key=lambda code: code.co_qualname != own):
-            name = code.co_qualname
-            if code.co_filename not in modules or "<" in name or name in other_tasks:
-                continue
-            with suppress(AttributeError):
-                live: Any = reduce(getattr, name.split("."), modules[code.co_filename])
-                tree = definition(loading.parse(code.co_filename), name)
-                if live.__code__ is code and tree:
-                    yield Function(live, self._guarded(live, tree))
-
-    def _guarded(self, live: Any, tree: ast.FunctionDef) -> ast.FunctionDef:
-        def another_pass() -> bool:
-            self.passes += 1
-            if self.passes > MOST_PASSES:
-                raise TimeoutError
-            return True
-
-        live.__globals__["__another_pass__"] = another_pass
-        for loop in (node for node in ast.walk(tree) if isinstance(node, ast.While)):
-            guard = ast.Call(ast.Name("__another_pass__", ast.Load()), [], [])
-            loop.test = ast.copy_location(ast.BoolOp(ast.And(), [guard, loop.test]), loop.test)
-        return ast.fix_missing_locations(tree)
-
-    @contextmanager
-    def _edited(self, function: Function, edit: Edit) -> Iterator[None]:
-        before = function.live.__code__
-        with edit.applied():
-            module = compile(ast.Module([function.tree], []), before.co_filename, "exec")
-        codes = (one for one in module.co_consts if isinstance(one, CodeType))
-        function.live.__code__ = next(one for one in codes if one.co_name == before.co_name)
-        try:
-            yield
-        finally:
-            function.live.__code__ = before
-
-    def _place(self, function: Function, edit: Edit) -> list[Any]:
-        return loading.place(function.live.__code__.co_filename, edit.line)
-
-
-@contextmanager
-def _profiling(ran: dict[CodeType, None]) -> Iterator[None]:
-    sys.setprofile(lambda frame, *_: ran.setdefault(frame.f_code))
-    try:
-        yield
-    finally:
-        sys.setprofile(None)
+    def _exam(self) -> Exam:
+        trial = Trial(probes.attempt, {self.key: self.task})
+        return Exam(trial, self.key, judge_aspect, aided=False)

@@ -3,14 +3,15 @@
 import ast
 import copy
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-# The order in which edits are tried. Those from NEGATE on add to the code, rather than change it.
-TOKEN, STATEMENT, DROP, NAME, NEGATE, WRAP, FACTOR = range(7)
+# The order in which edits are tried. Taking out a stray sign or term comes first, since the
+# same slip can often be cancelled elsewhere. Those from NEGATE on add to the code.
+UNDO, TOKEN, STATEMENT, DROP, NAME, NEGATE, WRAP, FACTOR = range(8)
 
 OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub, ast.Mult),
@@ -48,15 +49,6 @@ class Edit:
     line: int
     changes: list[Change]
 
-    @property
-    def adds(self) -> bool:
-        return self.rank >= NAME
-
-    @property
-    def supplies(self) -> bool:
-        """Whether it puts in a factor that may simply have been left out."""
-        return self.rank == FACTOR
-
     @contextmanager
     def applied(self) -> Iterator[None]:
         before = [(holder, key, _get(holder, key)) for holder, key, _ in self.changes]
@@ -87,13 +79,37 @@ def _expanded(value: Any, old: Any) -> Any:
     return ast.fix_missing_locations(value) if isinstance(value, ast.AST) else value
 
 
-def edits_of(function: ast.FunctionDef) -> list[Edit]:
+def nudges(function: ast.FunctionDef) -> Iterator[Edit]:
+    """Yield an edit that enlarges each term of each assignment and return."""
+
+    def terms(holder: Any, key: Any) -> Iterator[Edit]:
+        match node := _get(holder, key):
+            case ast.BinOp(_, ast.Add() | ast.Sub()):
+                yield from (*terms(node, "left"), *terms(node, "right"))
+            case ast.Tuple(items):
+                yield from (edit for at in range(len(items)) for edit in terms(items, at))
+            case ast.expr() if not (returned and isinstance(node, ast.Name)):
+                yield Edit(FACTOR, node.lineno, [(holder, key, "{} * 1.5")])
+
+    for statement in ast.walk(function):
+        returned = isinstance(statement, ast.Return)  # a name that is returned was made earlier
+        if isinstance(statement, ast.Assign | ast.AugAssign | ast.Return):
+            yield from terms(statement, "value")
+
+
+def edits_of(function: ast.FunctionDef, shapes: Mapping[str, tuple[int, ...]]) -> list[Edit]:
+    """`shapes` has those of the driver's arguments, which the function's may share a name with."""
     body = ast.Module(function.body, [])
     nodes = list(ast.walk(body))
     stored = (n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
     arguments = [one.arg for one in function.args.args if one.arg != "self"]
     names = list(dict.fromkeys([*arguments, *stored]))
-    sizes = [*_sizes(nodes), *(f"len({name})" for name in arguments[:3])]
+    axes = {
+        length: f"{name}.shape[{axis}]"
+        for name in arguments
+        for axis, length in enumerate(shapes.get(name, ()))
+    }
+    sizes = [*_sizes(nodes), *(axes.values() or (f"len({name})" for name in arguments[:3]))]
     keys = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
     attributes = {n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_self(n.value)}
 
@@ -109,7 +125,7 @@ def edits_of(function: ast.FunctionDef) -> list[Edit]:
         for field in ("body", "orelse"):
             if isinstance(getattr(parent, field, None), list):
                 found += _statements(parent, field)
-    return sorted(found, key=lambda edit: (edit.rank, edit.line))
+    return found
 
 
 def _children(node: ast.AST) -> Iterator[tuple[Any, Any, Any]]:
@@ -162,13 +178,14 @@ def _changed(
         case ast.BinOp(left, operator, right):
             yield from ((TOKEN, _with(node, op=op())) for op in OPERATORS.get(type(operator), ()))
             yield TOKEN, _with(node, left=right, right=left)
-            yield from ((DROP, side) for side in (left, right))
+            stray = isinstance(right, ast.Constant)
+            yield from ((UNDO if stray else DROP, left), (DROP, right))
             if isinstance(left, ast.BinOp):  # the brackets go the other way
                 yield TOKEN, _with(left, right=_with(node, left=left.right))
             if isinstance(right, ast.BinOp):
                 yield TOKEN, _with(right, left=_with(node, right=right.left))
         case ast.UnaryOp(_, operand):
-            yield TOKEN, operand
+            yield UNDO, operand
         case ast.Compare(_, [operator]):
             kinds = (op for op in COMPARISONS if not isinstance(operator, op))
             yield from ((TOKEN, _with(node, ops=[op()])) for op in kinds)
@@ -200,6 +217,8 @@ def _changed(
         case ast.Attribute(value, name):
             others = sorted(own - {name}) if _is_self(value) else _confused_with(name)
             yield from ((TOKEN, _with(node, attr=other)) for other in others)
+        case ast.Call(ast.Name("len")):
+            yield from ((TOKEN, size) for size in sizes if size not in names)
         case ast.Call():
             yield from _calls(node)
         case ast.Subscript(value, index):
@@ -253,6 +272,8 @@ def _added_to(
     if modules or isinstance(node, ast.Constant | ast.Slice | ast.Tuple | ast.Starred):
         return
     yield from ((WRAP, wrapper) for wrapper in WRAPPERS)
+    if isinstance(node, ast.Call | ast.Subscript | ast.BinOp):
+        yield from ((WRAP, name) for name in names)
     # A factor goes on a whole term, and not on each of its own factors too.
     in_product = isinstance(parent, ast.BinOp) and not isinstance(parent.op, ast.Add | ast.Sub)
     if not in_product and isinstance(parent, ast.stmt | ast.BinOp | ast.Tuple | ast.Call):

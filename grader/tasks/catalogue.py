@@ -114,7 +114,9 @@ class Catalogue:
                 freezer = Freezer(self.tasks[key], self.solved, seed)
                 made = freezer.freeze()
                 if whole:
-                    made = replace(made, helper_calls=freezer.helper_calls(made))
+                    made = replace(
+                        made, helper_calls=freezer.helper_calls(made), stages=freezer.stages(made)
+                    )
                     made = made if made.wrong else replace(made, wrong=Table(freezer, made).whole())
                 return made
 

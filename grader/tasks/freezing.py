@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from cs231n.checks import driving, frozen, wire
+from cs231n.checks import driving, frozen, loading, probes, wire
 from cs231n.checks.compare import arrays_in, close, numbers
 from cs231n.checks.conduct import GROWTH
 from cs231n.checks.frozen import Arguments, Case, Driver, Output
+from cs231n.checks.stages import stages
 from cs231n.checks.trial import Observation, Trial
 from cs231n.checks.untouched import definition, statements
 from grader.errors import GraderError
@@ -85,6 +86,11 @@ class Freezer:
                 for seen in self.trial.observe(made.driver, inputs, answers=[[], []]):
                     calls |= {wire.encode(call): call for call in seen.report["calls"]}
         return list(calls.values())
+
+    def stages(self, made: frozen.Task) -> np.ndarray:
+        with loading.using(self.solutions.modules), probes.keeping_random_state(), probes.quietly():
+            by_line = stages(made.driver, made.cases[0].args, rows=True) if made.outputs else {}
+        return np.array(sorted({one for made in by_line.values() for one in made}), np.float32)
 
     @contextmanager
     def edited(self, planted: Sequence[Planted]) -> Iterator[None]:
