@@ -28,7 +28,7 @@ def evidence(
     modules = {path: _statements(source) for path, source in submission.modules.items()}
     for path, content in (submission.data | submission.edited).items():
         modules[path] = (Code("", digest(content), frozenset()),)
-    everything = [_code_used(modules, path, (), ()) for path in sorted(modules)]
+    everything = {path: [code.digest for code in modules[path]] for path in modules}
     # Where a person would look for an answer or a module that is not in its place.
     elsewhere = digest(
         submission.documents,
@@ -95,22 +95,26 @@ def _code_used(
     `skip` names functions of other modules to leave out. Going by names alone can only take
     in too much, which at worst reopens a mark.
     """
+    # A function is reached by its name, and a module's other statements by the module's.
+    statements = [
+        (_module_name(one), code)
+        for one in sorted(modules)
+        for code in modules[one]
+        if one == path or code.function not in skip
+    ]
+    by_name: dict[str, list[Code]] = defaultdict(list)
+    for module, code in statements:
+        by_name[code.function or module].append(code)
     defined = {code.function for code in modules[path]} - {""}
-    names = set(functions if functions and defined.issuperset(functions) else defined)
-    used: set[Code] = set()
-    while True:
-        named = [one for one in sorted(modules) if one == path or _module_name(one) in names]
-        new = {
-            code
-            for one in named
-            for code in modules[one]
-            if not code.function or code.function in names
-            if one == path or code.function not in skip
-        } - used
-        if not new:
-            return [code.digest for one in named for code in modules[one] if code in used]
-        used |= new
-        names.update(*(code.names for code in new))
+    names = {_module_name(path), *(functions if functions and defined >= {*functions} else defined)}
+    pending = list(names)
+    while pending:
+        for code in by_name[pending.pop()]:
+            pending += code.names - names
+            names |= code.names
+    return [
+        code.digest for module, code in statements if {module, code.function or module} <= names
+    ]
 
 
 @lru_cache(256)

@@ -1,12 +1,7 @@
 """What a student's page says, beyond the scores."""
 
-import shutil
-from dataclasses import replace
-
 from bs4 import BeautifulSoup
 
-from grader.course import gradebook
-from grader.course.folder import Course
 from grader.report.prose import prose
 from tests.course.work import SEARCH, SOFTMAX, configure, exported, hand_in, mark, page, swap
 
@@ -17,21 +12,7 @@ def test_it_shows_the_line_a_missing_module_lateness_and_an_override(course, rig
     hand_in(course, one=work | {"timestamp.txt": b"2027-02-02 10:00:00 UTC"})
     configure(course, 'c.Policy.due_date = "2027-02-01 23:59+00:00"')
     grader("grade", course)
-    number, source = next(
-        (number, line)
-        for number, line in enumerate(work[SOFTMAX].decode().splitlines(), 1)
-        if "<b>" in line
-    )
-    with gradebook.opened(Course.open(course)) as book:
-        record = gradebook.records(book)["one"]
-        result = record.results["gradient_check"]
-        wrong = next(part for part in result.parts if part.findings)
-        found = replace(wrong.findings[0], file=SOFTMAX, line=number, source=source)
-        located = replace(result, parts=(replace(wrong, findings=(found,)),))
-        gradebook.commit(
-            book, replace(record, results=record.results | {"gradient_check": located}), record
-        )
-    shutil.rmtree(course / "feedback")
+    source = next(line for line in work[SOFTMAX].decode().splitlines() if "<b>" in line)
     mark(course, "one", vectorized_loss=20)
     exported(course)
 
