@@ -95,26 +95,26 @@ def _code_used(
     `skip` names functions of other modules to leave out. Going by names alone can only take
     in too much, which at worst reopens a mark.
     """
-    # A function is reached by its name, and a module's other statements by the module's.
+    # A statement runs if its module is named, and a function if its own name is too.
     statements = [
-        (_module_name(one), code)
+        ({_module_name(one), code.function} - {""}, code)
         for one in sorted(modules)
         for code in modules[one]
         if one == path or code.function not in skip
     ]
-    by_name: dict[str, list[Code]] = defaultdict(list)
-    for module, code in statements:
-        by_name[code.function or module].append(code)
+    by_name = defaultdict(list)
+    for needs, code in statements:
+        for name in needs:
+            by_name[name].append((needs, code))
     defined = {code.function for code in modules[path]} - {""}
     names = {_module_name(path), *(functions if functions and defined >= {*functions} else defined)}
     pending = list(names)
     while pending:
-        for code in by_name[pending.pop()]:
-            pending += code.names - names
-            names |= code.names
-    return [
-        code.digest for module, code in statements if {module, code.function or module} <= names
-    ]
+        for needs, code in by_name[pending.pop()]:
+            if needs <= names:
+                pending += code.names - names
+                names |= code.names
+    return [code.digest for needs, code in statements if needs <= names]
 
 
 @lru_cache(256)
