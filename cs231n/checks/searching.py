@@ -101,7 +101,7 @@ class Search:
         for function, edit in sorted((pair for pair in edits if matters(*pair)), key=order):
             if time.process_time() > deadline or not self.goals[aspect]:
                 break
-            if edit.rank >= NAME and all(self.goals[aspect].values()):
+            if edit.rank > NAME and all(self.goals[aspect].values()):
                 continue
             with suppress(Exception, SystemExit), function.edited(edit):
                 mended = self._mended() if promising() else {}

@@ -255,13 +255,14 @@ def _calls(node: ast.Call) -> Iterator[tuple[int, Any]]:
     yield from ((DROP, _with(node, args=args[:at] + args[at + 1 :])) for at in range(len(args)))
     yield from ((DROP, arg) for arg in args[:2])
     if isinstance(node.func, ast.Attribute):
-        yield DROP, node.func.value
+        yield from [(DROP, node.func.value)] * (node.func.attr != "copy")
         if node.func.attr.removeprefix("arg") in ("sum", "mean", "max", "min", "amax", "sort"):
             rest = [one for one in keywords if one.arg not in ("axis", "keepdims")]
+            arrays = [arg for arg in args if not isinstance(arg, ast.Constant | ast.UnaryOp)]
             for axis, kept in ((1, True), (0, True), (1, False), (0, False), (-1, True)):
                 more = {"axis": axis, **({"keepdims": True} if kept else {})}
                 added = [ast.keyword(key, ast.Constant(value)) for key, value in more.items()]
-                yield TOKEN, _with(node, keywords=rest + added)
+                yield TOKEN, _with(node, args=arrays, keywords=rest + added)
 
 
 def _added_to(
