@@ -74,7 +74,7 @@ def plot_distances(images: Images, dists: np.ndarray, X_train: np.ndarray) -> No
     ax.set(xlabel="training image j", ylabel="validation image i")
     order = np.argsort(dists.mean(axis=0))
     ends = {"far from most": order[::-1][:5], "close to most": order[:5]}
-    for half, (name, columns) in zip(bottom.subfigures(1, 2), ends.items(), strict=True):
+    for half, (name, columns) in zip(np.ravel(bottom.subfigures(1, 2)), ends.items(), strict=True):
         half.suptitle(name, fontsize=10)
         for ax, j in zip(half.subplots(1, 5), columns, strict=True):
             _bare(ax).imshow(_picture(X_train[j]))

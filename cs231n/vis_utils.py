@@ -2,6 +2,7 @@
 
 import timeit
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -66,8 +67,9 @@ def plot_losses(data: Data, histories: Mapping[str, Sequence[float]]) -> None:
         ax.plot(steps, totals / np.where(counts, counts, np.nan), c=faint.get_color(), label=name)
         if not finite.all():
             lost = np.flatnonzero(~finite)
-            top = {"transform": ax.get_xaxis_transform(), "label": f"{name}: inf or nan"}
-            ax.plot(lost, np.full(len(lost), 0.98), "x", c=faint.get_color(), ms=4, **top)
+            top = ax.get_xaxis_transform()  # heights are shares of the axes' own
+            style: dict[str, Any] = {"c": faint.get_color(), "label": f"{name}: inf or nan"}
+            ax.plot(lost, np.full(len(lost), 0.98), "x", ms=4, transform=top, **style)
     ax.set_yscale("log", base=2)
     ax.yaxis.set_major_formatter("{x:g}")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)

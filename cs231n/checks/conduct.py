@@ -76,7 +76,7 @@ def at_line_of(finding: Finding, other: Finding | None) -> Finding:
 
 
 def loops(exam: Exam) -> Iterator[Finding]:
-    if looped := looped_axes(exam):
+    if (looped := looped_axes(exam)) and not exam.helper_loops():
         axes = " and the ".join(looped)
         message = f"Python does more work as the {axes} grow in number: that is a loop."
         finding = exam.word("loops", Mistake(message, WHOLE_ARRAYS, 0, "loops"))

@@ -105,6 +105,12 @@ class Exam:
         circular = any(self.key in seen.relies_on for seen in exam.observed)
         return not circular and not all(exam.is_right(one) for one in exam.aspects if one != LOOPS)
 
+    def helper_loops(self) -> bool:
+        """Say whether a helper that it calls has a loop, which is charged there."""
+        called = (key for key in self.task.driver.helpers if key in self.observed[0].relies_on)
+        exams = (self._unaided(key) for key in called if self._aided)
+        return any(one.task.growth and not one.is_right(LOOPS) for one in exams)
+
     # Comparing
 
     @cached_property
