@@ -5,7 +5,7 @@ Every rule is called once a step for each array of parameters:
     next_w, config = rule(w, dw, config)
 
 `dw` has the shape of `w`. The dictionary `config` holds the rule's settings, and whatever the rule
-must remember until the next step. A rule may change `w` in place, but not `dw`.
+must remember until the next step. A rule may change `w` in place.
 """
 
 import numpy as np
