@@ -64,7 +64,7 @@ class Solver:
             left = 1 - step / steps if self.falling_rate else 1
             with np.errstate(all="ignore"):  # a rate that is too large overflows
                 loss, grads = self.model.loss(X[chosen], y[chosen])
-                for name in params:
+                for name in params.keys() & grads.keys():
                     configs[name]["learning_rate"] = rate * left * self.lr_decay ** (step // epoch)
                     next_w, configs[name] = rule(params[name], grads[name], configs[name])
                     params[name] = np.asarray(next_w, dtype)

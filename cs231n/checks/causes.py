@@ -78,6 +78,11 @@ def causes(exam: Exam, name: str) -> list[Finding]:
         """A known mistake says more than a bare factor, and one of them supposes less than two."""
         return fit.pieces, not fit.row, edits[fit.row]
 
+    # Many mistakes crash on the same cases, so to be the cause, one must fit every output.
+    if (yours[at, ordinary, 0] == fitting.CRASHED).any():
+        fits = [fit for fit in fits if also(fit).all()]
+    if not fits:
+        return []
     shortest = min(map(length, fits))
     fits = [fit for fit in fits if length(fit) == shortest]
     # The terms of a sum are often written apart, so a mistake may be in one and spare another.

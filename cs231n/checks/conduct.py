@@ -60,6 +60,8 @@ def failure(exam: Exam, case: Case, right: list[str]) -> str | None:
     """Return what can be shown of a failure on this case, or None. Only `right` outputs count."""
     seen = exam.observe(case)
     if seen.crash:
+        if any(one.crash for one in exam.observed):  # it needs no edge case to crash
+            return None
         finding = crashes.explain(seen.crash, case.sizes)
         return finding.detail or finding.message
     for name, expected in case.expected[0].items():

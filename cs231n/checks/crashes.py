@@ -59,7 +59,8 @@ CAUSES = (
      "Check that each index counts along the axis that you mean, and that no size is a "
      "number typed in."),
     (r"valid indices|indices must be|used as indices|interpreted as an integer", "index_type",
-     "It uses something other than a whole number as an index or a size.", ""),
+     "It uses something other than a whole number as an index or a size.",
+     "A division with / never gives a whole number; one with // does."),
     (r"truth value of an array|(length|size)-1 arrays|0-dimensional arrays|with a sequence",
      "array_for_number", "It uses a whole array where one number is needed.",
      "Python's own max, float and math functions take single numbers; numpy's take arrays."),

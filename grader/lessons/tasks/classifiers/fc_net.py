@@ -133,7 +133,6 @@ class FullyConnectedNet:
 
 
 # ---- not handed out ----
-# fmt: off
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -144,13 +143,16 @@ from cs231n.checks.compare import close, numbers
 from cs231n.checks.driving import Code
 from cs231n.checks.exam import WRITE_IT, Exam
 from cs231n.checks.model import Finding, Unattempted
-from cs231n.checks.wire import flatten
 from grader.tasks import Rng, Task, exercise, task, tuned
 
 
 def arguments(code: Code, sizes: list[int], dtype: type, **settings: float) -> dict[str, Any]:
     """Return the constructor's arguments for layers of these sizes, from the input's to the scores'."""
-    hidden = {"hidden_dim": sizes[1]} if code.function.startswith("Two") else {"hidden_dims": sizes[1:-1], "dtype": dtype}
+    hidden = (
+        {"hidden_dim": sizes[1]}
+        if code.function.startswith("Two")
+        else {"hidden_dims": sizes[1:-1], "dtype": dtype}
+    )
     return {"input_dim": sizes[0], "num_classes": sizes[-1], **hidden, **settings}
 
 
@@ -159,7 +161,10 @@ def class_of(code: Code) -> Any:
 
 
 def by_key(weights: Any, biases: Any) -> dict[str, Any]:
-    return {f"{letter}{i}": one for i, pair in enumerate(zip(weights, biases, strict=True), 1) for letter, one in zip("Wb", pair, strict=True)}
+    found = {}
+    for i, (W, b) in enumerate(zip(weights, biases, strict=True), 1):
+        found |= {f"W{i}": W, f"b{i}": b}
+    return found
 
 
 def own_keys(params: Any, layers: int) -> dict[str, Any]:
@@ -176,14 +181,23 @@ def starts(code: Code, sizes: list[int], weight_scale: float) -> Iterator[Any]:
     given = arguments(code, sizes, np.float32, weight_scale=weight_scale)
     params = getattr(class_of(code)(**given), "params", None)
     params = params if isinstance(params, dict) else {}
-    arrays = {str(key): array for key, value in params.items() if (array := numbers(flatten(value))) is not None and array.size}
-    yield "net", {
-        "keys": {ours: str(theirs) for ours, theirs in own_keys(params, len(sizes) - 1).items()},
-        "shapes": {key: array.shape for key, array in arrays.items()},
-        "statistics": {key: [array.mean(), array.std(), np.ptp(array)] for key, array in arrays.items()},
-        "list_changed": given.get("hidden_dims", sizes[1:-1]) != sizes[1:-1],
-        "not_cast": "dtype" in given and any(getattr(value, "dtype", np.float32) != np.float32 for value in params.values()),
-    }
+    read = {str(key): numbers(value) for key, value in params.items()}
+    arrays = {key: array for key, array in read.items() if array is not None and array.size}
+    dtypes = {str(getattr(value, "dtype", "float32")) for value in params.values()}
+    yield (
+        "net",
+        {
+            "keys": {
+                ours: str(theirs) for ours, theirs in own_keys(params, len(sizes) - 1).items()
+            },
+            "shapes": {key: array.shape for key, array in arrays.items()},
+            "statistics": {
+                key: [array.mean(), array.std(), np.ptp(array)] for key, array in arrays.items()
+            },
+            "list_changed": given.get("hidden_dims", sizes[1:-1]) != sizes[1:-1],
+            "not_cast": "dtype" in given and bool(dtypes - {"float32"}),
+        },
+    )
 
 
 def layout(exam: Exam) -> Iterator[Finding | str]:
@@ -194,8 +208,15 @@ def layout(exam: Exam) -> Iterator[Finding | str]:
         if not net["shapes"] and exam.untouched():
             raise Unattempted(WRITE_IT)
         wanted = by_key([list(pair) for pair in pairwise(sizes)], [[size] for size in sizes[1:]])
-        shapes = {ours: net["shapes"][theirs] for ours, theirs in net["keys"].items() if theirs in net["shapes"]}
-        lists = (", ".join(f"{key} {tuple(shape)}" for key, shape in one.items()) for one in (wanted, net["shapes"]))
+        shapes = {
+            ours: net["shapes"][theirs]
+            for ours, theirs in net["keys"].items()
+            if theirs in net["shapes"]
+        }
+        lists = (
+            ", ".join(f"{key} {tuple(shape)}" for key, shape in one.items())
+            for one in (wanted, net["shapes"])
+        )
         detail = "expected  {}\nyours     {}".format(*lists)
         for name in layout_mistakes(net, wanted, shapes):
             found.setdefault(name, detail)
@@ -219,9 +240,17 @@ def layout_mistakes(net: dict, wanted: dict, shapes: dict) -> Iterator[str]:
         elif last not in missing:
             yield "hidden_layer_skipped"
         elif shapes.get(last_hidden, [])[-1:] == wanted[last][-1:]:
-            yield "output_layer_overwrites_last_hidden" if shapes[last_hidden] == wanted[last] else "hidden_layer_skipped"
+            yield (
+                "output_layer_overwrites_last_hidden"
+                if shapes[last_hidden] == wanted[last]
+                else "hidden_layer_skipped"
+            )
         else:
-            yield "output_layer_missing" if shapes.get(last_hidden) == wanted[last_hidden] else "keys_missing"
+            yield (
+                "output_layer_missing"
+                if shapes.get(last_hidden) == wanted[last_hidden]
+                else "keys_missing"
+            )
         return
     for key in net["shapes"].keys() - net["keys"].values():
         yield "extra_layer" if key[:1] == "W" and key[1:].isdigit() else "unused_params"
@@ -260,21 +289,31 @@ def starting_values(exam: Exam) -> Iterator[Finding | str]:
                 name = "mean_not_zero"
             else:
                 meanings = {"": scale, "weight_scale_missing": 1, "scale_as_variance": scale**0.5}
-                name = next((name for name, value in meanings.items() if abs(deviation / value - 1) < 0.18), "wrong_scale")
+                name = next(
+                    (name for name, value in meanings.items() if abs(deviation / value - 1) < 0.18),
+                    "wrong_scale",
+                )
             if name:
                 found.setdefault(name, detail)
     yield from (exam.say(name, detail) for name, detail in found.items())
 
 
-def init_task(function: Any, *sizes: list[int]) -> Task:
-    init = task(function, lambda rng: [(one, round(rng.uniform(*ends), 3)) for one, ends in zip(sizes, [(0.03, 0.06), (0.2, 0.3)], strict=True)], kind="shape", helpers=())(starts)
+def init_task(function: Any, first: list[int]) -> Task:
+    def cases(rng: Rng) -> Iterator[tuple[list[int], float]]:
+        yield first, round(rng.uniform(0.03, 0.06), 3)
+        yield [43, 29, 26], round(rng.uniform(0.2, 0.3), 3)
+
+    init = task(function, cases, kind="shape", helpers=())(starts)
     init.rule("keys and shapes")(layout)
     init.rule("starting values")(starting_values)
     shapes = "A layer's weights are (inputs, outputs), and it has a bias for each output."
-    count = "There is one more affine layer than there are hidden sizes, and they are numbered from 1."
+    count = (
+        "There is one more affine layer than there are hidden sizes, and they are numbered from 1."
+    )
+    # fmt: off
     init.mistake("params_empty", "self.params has no arrays in it.", "The solver and the loss look for the parameters there.")
     init.mistake("keys_from_zero", 'Your keys start at "W0" and "b0".', 'The first layer is "W1" and "b1".', 0.6)
-    init.mistake("wrong_keys", "Your keys are spelled in another way than the docstring's.", 'They are strings, with a capital W and a small b: "W1", "b1".', 0.6)
+    init.mistake("wrong_keys", "Your keys are spelled or numbered in another way than the docstring's.", 'They are strings, with a capital W and a small b: "W1", "b1".', 0.6)
     init.mistake("keys_missing", "self.params lacks some of the layers.", count)
     init.mistake("bias_missing", "A layer has no biases.", shapes, 0.4, omission=True)
     init.mistake("hidden_layer_skipped", "One of the hidden layers is missing.", f"{count} Where does your loop start and stop?", 0.3)
@@ -286,7 +325,9 @@ def init_task(function: Any, *sizes: list[int]) -> Task:
     init.mistake("wrong_shape", "A parameter has the wrong shape.", shapes, 0.3)
     init.mistake("bias_shape", "Your biases work by broadcasting, but their shape should be (outputs,).", kind="advice")
     init.mistake("unused_params", "self.params holds something other than the layers' weights and biases.", kind="advice")
+    # fmt: on
     spread = "The standard deviation of every layer's weights, the last included, should be weight_scale."
+    # fmt: off
     init.mistake("bias_not_zero", "Your biases do not start at 0.", credit=0.5, kind="loss", edit={"np.zeros": "np.ones"})
     init.mistake("weights_all_equal", "A layer's weights all start with the same value.", "Units that start alike stay alike.", kind="loss", edit={"weight_scale * np": "0 * np"})
     init.mistake("uniform", "Your weights are drawn evenly from an interval, not from a normal distribution.", "np.random.rand is not np.random.randn.", 0.4, kind="loss", edit={"randn": "rand"})
@@ -294,13 +335,16 @@ def init_task(function: Any, *sizes: list[int]) -> Task:
     init.mistake("weight_scale_missing", "A layer's weights have a standard deviation of 1.", spread, 0.4, kind="loss", edit={"weight_scale * np": "np"}, omission=True)
     init.mistake("scale_as_variance", "Your weights have weight_scale as their variance.", spread, 0.5, kind="loss", edit={"weight_scale * np": "weight_scale**0.5 * np"})
     init.mistake("wrong_scale", "A layer's weights are spread more or less widely than weight_scale says.", spread, 0.4, kind="loss", edit={"weight_scale * np": "1e-3 * np"})
+    # fmt: on
     return init
 
 
-two_init = init_task(TwoLayerNet.__init__, [31, 37, 23], [43, 29, 26])
-deep_init = init_task(FullyConnectedNet.__init__, [31, 37, 29, 41, 23], [43, 29, 26])
+two_init = init_task(TwoLayerNet.__init__, [31, 37, 23])
+deep_init = init_task(FullyConnectedNet.__init__, [31, 37, 29, 41, 23])
+# fmt: off
 deep_init.mistake("mutates_hidden_dims", "{function} changes the caller's list, hidden_dims.", "A second net made from the same list would come out deeper. Build a new list.", 0.6, kind="mutation")
 deep_init.mistake("not_cast_to_dtype", "The parameters do not have the dtype that was asked for.", "The line after the TODO casts them. Is it still there?", 0.8)
+# fmt: on
 
 
 # The loss. It is judged on our own parameters, so a mistake in __init__ is not charged again.
@@ -308,14 +352,17 @@ def with_params(code: Code, params: dict[str, Any], reg: float, as_own: bool) ->
     """Return a net that holds these values, and its key for each. `as_own` follows its __init__."""
     sizes = [len(params["W1"]), *(len(value) for key, value in params.items() if key[0] == "b")]
     net = object.__new__(class_of(code))
-    vars(net).update(reg=reg, num_layers=len(sizes) - 1, dtype=np.float64)
+    # In case __init__ stops early. Stanford's starter also reads the last two.
+    vars(net).update(
+        reg=reg, num_layers=len(sizes) - 1, dtype=np.float64, dropout_param={}, bn_params=[]
+    )
     with suppress(Exception):
         net.__init__(**arguments(code, sizes, np.float64, reg=reg))
-    if not isinstance(getattr(net, "params", None), dict):
+    if not (as_own and isinstance(getattr(net, "params", None), dict)):
         net.params = {}
-    keys = own_keys(net.params if as_own else {}, len(sizes) - 1)
+    keys = own_keys(net.params, len(sizes) - 1)
     for ours, value in params.items():
-        shape = getattr(net.params.get(keys[ours]), "shape", None) if as_own else None
+        shape = getattr(net.params.get(keys[ours]), "shape", None)
         net.params[keys[ours]] = value[None] if shape == (1, *value.shape) else value
     return net, keys
 
@@ -324,46 +371,75 @@ def evaluated(net: Any, keys: dict[str, Any], X: Any, y: Any) -> tuple[Any, Any,
     """Return the loss, all the gradients laid end to end, and any slip in their form."""
     match net.loss(X, y):
         case [loss, dict(grads)]:
-            loss, arrays = numbers(flatten(loss)), [numbers(flatten(grads.get(key))) for key in keys.values()]
+            loss, arrays = numbers(loss), [numbers(grads.get(key)) for key in keys.values()]
         case _:
             return None, None, "not_a_pair"
     given = [array for array in arrays if array is not None]
     if len(given) < len(keys):
         return loss, None, "gradient_missing" if given else "backward_missing"
-    shapes = [(array.shape, np.shape(net.params[key])) for array, key in zip(given, keys.values(), strict=True)]
+    shapes = [
+        (array.shape, np.shape(net.params[key]))
+        for array, key in zip(given, keys.values(), strict=True)
+    ]
     if any([n for n in yours if n > 1] != [n for n in wanted if n > 1] for yours, wanted in shapes):
         return loss, None, "gradient_shape"
     extra_axis = any(len(yours) > len(wanted) for yours, wanted in shapes)
-    return loss, np.concatenate([array.ravel() for array in given]), "gradient_extra_axis" * extra_axis
+    return (
+        loss,
+        np.concatenate([array.ravel() for array in given]),
+        "gradient_extra_axis" * extra_axis,
+    )
 
 
 def passes(code: Code, X: Any, y: Any, weights: list, biases: list, reg: float) -> Iterator[Any]:
     """Run the net without the penalty and then with it, so that the two terms are judged apart."""
     params, as_own = by_key(weights, biases), True
-    try:
-        scores = with_params(code, params, reg, as_own)[0].loss(X)
-    except KeyError:
-        as_own = False
-        scores = with_params(code, params, reg, as_own)[0].loss(X)
+    net, keys = with_params(code, params, reg, as_own)
+    if list(keys) != list(keys.values()):  # __init__ has keys of its own, which loss may not use
+        with suppress(Exception):
+            with_params(code, params, reg, as_own=False)[0].loss(X)
+            net, as_own = with_params(code, params, reg, as_own=False)[0], False
+    scores = net.loss(X)
     yield "scores", scores, "scores_not_stored" * (scores is None)
     loss, gradient, slip = evaluated(*with_params(code, params, 0.0, as_own), X, y)
-    yield "loss", loss, slip * (loss is None and slip == "not_a_pair")
+    yield "loss", loss, slip * (slip == "not_a_pair")
     yield "gradient", gradient, slip
     full_loss, full_gradient, slip = evaluated(*with_params(code, params, reg, as_own), X, y)
-    yield "penalty", None if loss is None or full_loss is None else full_loss - loss, slip * (slip == "not_a_pair")
-    yield "penalty's gradient", None if gradient is None or full_gradient is None else full_gradient - gradient, slip * (full_gradient is None)
+    yield "penalty", difference(full_loss, loss), slip * (slip == "not_a_pair")
+    yield "penalty's gradient", difference(full_gradient, gradient), slip * (full_gradient is None)
+
+
+def difference(one: Any, other: Any) -> Any:
+    return None if one is None or np.shape(one) != np.shape(other) or other is None else one - other
 
 
 def by_layer(exam: Exam) -> Iterator[Finding]:
     """Where a wrong gradient has no known cause, say how far back it is right."""
     for found in values.explain(exam, "gradient"):
         for case, seen in zip(exam.cases, exam.observed, strict=True):
-            params, yours = by_key(case.args["weights"], case.args["biases"]), exam.read(case, seen, "gradient")
-            if found.mistake == "unexplained" and yours is not None and yours.shape == case.expected[0]["gradient"].shape:
+            params, yours = (
+                by_key(case.args["weights"], case.args["biases"]),
+                exam.read(case, seen, "gradient"),
+            )
+            if (
+                found.mistake == "unexplained"
+                and yours is not None
+                and yours.shape == case.expected[0]["gradient"].shape
+            ):
                 ends = np.cumsum([value.size for value in params.values()])
-                pieces = zip(params, np.split(yours, ends), np.split(case.expected[0]["gradient"], ends), strict=False)
-                if wrong := [key for key, one, expected in pieces if not close(one, expected, 1e-3)]:
-                    found = replace(found, detail=f"In a net of {len(params) // 2} layers, these gradients are wrong: {', '.join(wrong)}.")
+                pieces = zip(
+                    params,
+                    np.split(yours, ends),
+                    np.split(case.expected[0]["gradient"], ends),
+                    strict=False,
+                )
+                if wrong := [
+                    key for key, one, expected in pieces if not close(one, expected, 1e-3)
+                ]:
+                    found = replace(
+                        found,
+                        detail=f"In a net of {len(params) // 2} layers, these gradients are wrong: {', '.join(wrong)}.",
+                    )
                     break
         yield found
 
@@ -374,7 +450,10 @@ def net_case(rng: Rng, N: int, *sizes: int) -> dict[str, Any]:
         "X": rng.standard_normal((N, sizes[0])),
         "y": rng.permutation(np.arange(1, N + 1) % sizes[-1]),
         "weights": [rng.standard_normal(shape) / np.sqrt(shape[0]) for shape in pairwise(sizes)],
-        "biases": [rng.permutation(np.resize([0.5, -0.3], size)) * rng.uniform(0.5, 1.5, size) for size in sizes[1:]],
+        "biases": [
+            rng.permutation(np.resize([0.5, -0.3], size)) * rng.uniform(0.5, 1.5, size)
+            for size in sizes[1:]
+        ],
         "reg": round(rng.uniform(0.2, 0.4), 2),
     }
 
@@ -391,14 +470,19 @@ def loss_task(function: Any, *shapes: tuple[int, ...]) -> Task:
         case["biases"][-1] += 1000
         return case
 
-    net = task(function, lambda rng: [net_case(rng, *one) for one in shapes], axes={"X": "ND"})(passes)
+    net = task(function, lambda rng: [net_case(rng, *one) for one in shapes], axes={"X": "ND"})(
+        passes
+    )
+    # fmt: off
     net.output("scores", subject="The array of scores", it="scores", hint="Follow one example through the layers, in order, and check which weights and biases each one gets.")
     net.output("loss", subject="With reg = 0, your loss", hint="It should be just what softmax_loss gives for the scores.")
     net.output("gradient", subject="With reg = 0, your gradient", kind="gradient", hint="Start at the last layer that is wrong. Does it get its own cache, and the gradient from the layer after it?")
     net.output("penalty", subject="The penalty in your loss", kind="penalty", hint="Compare it with the formula, term by term.")
     net.output("penalty's gradient", subject="The penalty's part of your gradient", kind="penalty", hint="Differentiate the penalty with respect to one weight.")
+    # fmt: on
     net.rule("gradient")(by_layer)
     same_keys = "grads needs the same keys and shapes as self.params."
+    # fmt: off
     net.mistake("scores_not_stored", "Without y, {function} gives None.", "Does the last layer's output reach the name scores?")
     net.mistake("not_a_pair", "With y, {function} does not give a loss and a dictionary of gradients.", kind="shape")
     net.mistake("backward_missing", "grads has no gradients in it.", "The backward pass is still to be written, or its results are not stored.", kind="gradient", omission=True)
@@ -410,23 +494,27 @@ def loss_task(function: Any, *shapes: tuple[int, ...]) -> Task:
     net.mistake("divided_by_N_again", "Your {it} is divided by N once too often.", "softmax_loss has taken the mean already.", 0.5, edit=[{SOFTMAX_LOSS: f"{SOFTMAX_LOSS}\n{one} /= len(X)"} for one in ("loss", "dscores")])
     net.edge_case("x_not_flattened", "{function} works only if each example is a row already.", "affine_forward takes examples of any shape.", 0.6, case=pictures)
     net.edge_case("no_shift", "{function} breaks when 1000 is added to every score, which should change nothing.", "exp(1000) overflows. Your softmax_loss is there to be used.", 0.6, case=large_scores, kind="stability")
+    # fmt: on
     return net
 
 
 def penalty_mistakes(net: Task, term: str, slope: str) -> None:
     """`term` and `slope` are the solution's text for the factor before the sum, and before W."""
     half = "The penalty has a half in front. What does that make of its derivative?"
+    # fmt: off
     net.mistake("penalty_missing", "Your loss has no penalty.", "Is it added to the loss, and with self.reg?", edit={term: "0 *"}, omission=True)
     net.mistake("penalty_gradient_missing", "Your gradients have nothing from the penalty.", "The layers know nothing of it, so its derivative is yours to add.", edit={slope: slope.replace("self.reg", "0")}, omission=True)
     net.mistake("double_reg_consistent", "Your penalty and its gradient are both twice what they should be.", half, 0.5, edit={term: "self.reg *", slope: slope.replace("self.reg", "2 * self.reg")})
     net.mistake("half_missing", "The penalty in your loss is twice what it should be.", "Mind the half.", 0.5, edit={term: "self.reg *"})
     net.mistake("reg_grad_factor", "The penalty's part of your gradient is half or twice what it should be.", half, 0.5, edit=[{slope: slope.replace("self.reg", f"{factor} * self.reg")} for factor in (0.5, 2)])
     net.mistake("reg_ignored", "Your {it} does not grow in step with self.reg.", "It should be multiplied by self.reg, once.", 0.3, edit=[{term: "0.5 * self.reg**2 *"}])
+    # fmt: on
 
 
+# fmt: off
 SOFTMAX, SOFTMAX_LOSS = "np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)", "loss, dscores = softmax_loss(scores, y)"
 RELU_ON_SCORES = "There is a ReLU after the last affine layer, so no score can be negative.", "The scores are that layer's output as it is.", 0.3
-NO_RELU = "There is no ReLU between the affine layers.", "Is its output what the next layer gets?", 0.2
+NO_RELU = "A ReLU is missing between two affine layers.", "Is its output what the next layer gets?", 0.2
 RELU_SKIPPED = "The backward pass does not go back through the ReLU.", "Every layer of the forward pass has its step on the way back.", 0.3
 BIAS_UNUSED = "A layer's biases play no part in the scores.", "", 0.3
 EVERY_LAYER, NO_BIASES = "The penalty covers the weights of every layer.", "The penalty covers the weights alone."
@@ -434,8 +522,10 @@ NOT_SQUARED = "Your penalty is not the sum of the squares of the weights.", "Squ
 SUMMED = "The penalty's part of your gradient is one number for a whole matrix.", "Each weight's part depends on that weight alone.", 0.3
 NOT_SQUARES = ("np.sum({0})", "np.sum({0})**2", "np.sum(abs({0}))", "np.sqrt(np.sum({0}**2))", "np.mean({0}**2)", "np.sum({0} @ {0}.T)", "np.sum({0}.T @ {0})")
 REPLACES = "The penalty replaces your {it}, where it should be added to it.", "", 0.3
+# fmt: on
 
 two_loss = loss_task(TwoLayerNet.loss, (4, 5, 6, 3), (7, 3, 8, 5), (9, 6, 7, 4))
+# fmt: off
 SQUARES, BACK = "(np.sum(W1 * W1) + np.sum(W2 * W2))", "relu_backward(dh, relu_cache)"
 BIAS_SLOPES = {"return loss, grads": 'grads["b1"] += self.reg * b1\ngrads["b2"] += self.reg * b2\nreturn loss, grads'}
 BIAS_SQUARES = {SQUARES: f"({SQUARES} + b1 @ b1 + b2 @ b2)"}
@@ -450,7 +540,7 @@ penalty_mistakes(two_loss, "0.5 * self.reg *", "+ self.reg * W")
 two_loss.mistake("layer_unregularized", "One layer's weights are left out of the penalty and of its gradient.", EVERY_LAYER, 0.5, edit=[{f"np.sum({W} * {W})": "0", f" + self.reg * {W}": ""} for W in ("W1", "W2")])
 two_loss.mistake("layer_missing_from_penalty", "One layer's weights are left out of the penalty in your loss.", EVERY_LAYER, 0.5, edit=[{f"np.sum({W} * {W})": "0"} for W in ("W1", "W2")])
 two_loss.mistake("layer_missing_reg_grad", "One layer's gradient has nothing from the penalty.", EVERY_LAYER, 0.5, edit=[{f" + self.reg * {W}": ""} for W in ("W1", "W2")])
-two_loss.mistake("penalty_brackets", "The factor in front of the penalty reaches only one of the two layers.", "Check your brackets.", 0.5, edit=[{SQUARES: f"np.sum(W1 * W1) + {factor}np.sum(W2 * W2)"} for factor in ("self.reg * ", "(self.reg > 0) * ")])
+two_loss.mistake("penalty_brackets", "The factor in front of the penalty reaches only one of the two layers.", "Check your brackets.", 0.5, edit=[{SQUARES: f"np.sum(W1 * W1) + {factor}np.sum(W2 * W2)"} for factor in ("self.reg * ", "")])
 two_loss.mistake("same_layer_twice", "Your penalty counts one layer's weights twice, and leaves out the other's.", EVERY_LAYER, 0.5, edit=[{"W2 * W2": "W1 * W1"}, {"W1 * W1": "W2 * W2"}])
 two_loss.mistake("bias_regularized", "Your penalty and its gradient take in the biases.", NO_BIASES, 0.6, edit=BIAS_SQUARES | BIAS_SLOPES)
 two_loss.mistake("bias_regularized_in_loss_only", "The penalty in your loss takes in the biases.", NO_BIASES, 0.5, edit=BIAS_SQUARES)
@@ -459,17 +549,21 @@ two_loss.mistake("penalty_not_squares", *NOT_SQUARED, edit=[{SQUARES: f"({one.fo
 two_loss.mistake("reg_grad_summed_to_scalar", *SUMMED, edit=[{f"+ self.reg * {W}": f"+ self.reg * np.sum({W}{power})" for W in ("W1", "W2")} for power in ("", "**2")])
 two_loss.mistake("reg_grad_not_weights", "The penalty's part of your gradient is not in proportion to the weights.", "Differentiate the penalty with respect to one weight.", 0.3, edit=[{f"+ self.reg * {W}": f"+ self.reg * {one.format(W)}" for W in ("W1", "W2")} for one in ("d{0}", "{0}**2", "1")])
 two_loss.mistake("penalty_replaces", *REPLACES, edit=[{"loss += ": "loss = "}, {"dW1 + ": "", "dW2 + ": ""}])
+# fmt: on
 
-deep_loss = loss_task(FullyConnectedNet.loss, (4, 5, 7, 6, 3), (6, 4, 8, 5, 7, 4), (7, 3, 6, 6, 6, 6, 5))
+deep_loss = loss_task(
+    FullyConnectedNet.loss, (4, 5, 7, 6, 3), (6, 4, 8, 5, 7, 4), (7, 3, 6, 6, 6, 6, 5)
+)
+# fmt: off
 TERM, SLOPE, STEP = "np.sum(W * W)", "+= self.reg * W", 'dh, grads[f"W{i}"], grads[f"b{i}"] = '
 BIAS_SLOPES = {SLOPE: f'{SLOPE}\ngrads[f"b{{i}}"] += self.reg * params[f"b{{i}}"]'}
 BIAS_SQUARES = {TERM: f'({TERM} + np.sum(params[f"b{{i}}"] ** 2))'}
 LINEAR_BACK = {"affine_relu_backward(dh, caches[i])": "affine_backward(dh, caches[i][0])"}
 deep_loss.mistake("relu_on_scores", *RELU_ON_SCORES, edit=[CLIPPED | CLIPPED_BACK, CLIPPED], common=True)
-deep_loss.mistake("no_relu", *NO_RELU, edit=[{"affine_relu_": "affine_"}, {"= affine_relu_forward(h, ": "= (lambda *given: (affine_forward(*given)[0], affine_relu_forward(*given)[1]))(h, "}], omission=True)
+deep_loss.mistake("no_relu", *NO_RELU, edit=[{"affine_relu_": "affine_"}, *({f"affine_relu_{way}(": f"(affine_{way} if i == {at} else affine_relu_{way})(" for way in ("forward", "backward")} for at in (1, "last - 1")), {"= affine_relu_forward(h, ": "= (lambda *given: (affine_forward(*given)[0], affine_relu_forward(*given)[1]))(h, "}], omission=True)
 deep_loss.mistake("relu_backward_skipped", *RELU_SKIPPED, edit=LINEAR_BACK, omission=True)
 deep_loss.mistake("output_layer_missing", "The last layer is never applied, so a hidden layer serves as the scores.", "There is one more affine layer than there are hidden sizes.", 0.2, edit=[{"self.params, self.num_layers": "self.params, self.num_layers - 1"} | one for one in ({}, CLIPPED | CLIPPED_BACK)])
-deep_loss.mistake("stale_upstream_gradient", "On the way back, a layer gets the gradient that was meant for a later one.", "Each layer's dx is the next one's dout. Does your loop hand it on?", 0.3, edit=[{STEP: STEP.replace("dh", "_")}, {"(dh, caches[i])": "(dh, caches[i])\ndh = kept = dh if i == last - 1 else kept"}])
+deep_loss.mistake("stale_upstream_gradient", "On the way back, a layer gets the gradient that was meant for a later one.", "Each layer's dx is the next one's dout. Does your loop hand it on?", 0.3, edit=[{STEP: STEP.replace("dh", "_")}, {"(dh, caches[i])": "(dh, caches[i])\ndh = kept = dh if i == last - 1 else kept"}, {"affine_relu_backward(dh, caches[i])": "affine_backward(relu_backward(top, caches[last - 1][1]), caches[i][0])", "for i in reversed": "top = dh\nfor i in reversed"}])
 deep_loss.mistake("bias_unused", *BIAS_UNUSED, edit=[{'params[f"b{i}"])': '0 * params[f"b{i}"])'}, {'params[f"b{last}"])': '0 * params[f"b{last}"])'}])
 penalty_mistakes(deep_loss, "0.5 * self.reg *", SLOPE)
 for which, others in (("last", "(i < last)"), ("first", "(i > 1)")):
@@ -487,38 +581,67 @@ deep_loss.mistake("reg_grad_summed_to_scalar", *SUMMED, edit=[{SLOPE: f"+= self.
 deep_loss.mistake("reg_grad_not_weights", "The penalty's part of your gradient is not in proportion to the weights.", "Differentiate the penalty with respect to one weight.", 0.3, edit=[{SLOPE: f"+= self.reg * {one}"} for one in ('grads[f"W{i}"]', "W**2", "1")])
 deep_loss.mistake("penalty_replaces", *REPLACES, edit=[{"loss += ": "loss = (i > 1) * loss + "}, {SLOPE: SLOPE[1:]}])
 deep_loss.edge_case("needs_two_hidden_layers", "{function} fails for a net with one hidden layer.", "Does it treat the first and the last hidden layer as two?", 0.7, case=lambda rng: net_case(rng, 4, 5, 6, 3))
+# fmt: on
 
+# fmt: off
 for name, init, loss, see in (("two_layer", two_init, two_loss, "section 5 of two_layer_net.ipynb"), ("deep", deep_init, deep_loss, "section 2 of deep_nets.ipynb")):
     exercise(f"{name}_init", init.function.__qualname__, init.part(3, "keys and shapes", "keys and shapes"), init.part(2, "starting values", "starting values"), see=see)
     parts = [loss.part(weight, aspect, aspect) for aspect, weight in {"scores": 4, "loss": 1, "gradient": 4, "penalty": 2, "penalty's gradient": 2}.items()]
     exercise(f"{name}_loss", loss.function.__qualname__, *parts, loss.part(2, "other inputs", "edge cases", "inputs"), see=see)
+# fmt: on
 
 
 # The tuned models, trained as their notebooks train them.
-def trained(code: Code, net: Any, X: Any, y: Any, rate: float, **options: int) -> tuple[Any, list[float]]:
-    solver = code.module("solver").Solver(net, {"X_train": X, "y_train": y}, optim_config={"learning_rate": rate}, falling_rate=True, verbose=False, **options)
+def trained(
+    code: Code, net: Any, X: Any, y: Any, rate: float, **options: int
+) -> tuple[Any, list[float]]:
+    solver = code.module("solver").Solver(
+        net,
+        {"X_train": X, "y_train": y},
+        optim_config={"learning_rate": rate},
+        falling_rate=True,
+        verbose=False,
+        **options,
+    )
     solver.train()
     return net.loss, solver.loss_history
 
 
-NO_INPUT_GRADIENT = {"dx = (dout @ w.T).reshape(x.shape)": "dx = None if len(w) == 3072 else dout @ w.T"}
+NO_INPUT_GRADIENT = {"dx = (dout @ w.T).reshape(x.shape)": "dx = None if len(w) == 3072 else dout @ w.T"}  # fmt: skip
 
 
 @tuned(
-    "two_layer_settings", "Final settings for the two-layer net", cell="two_layer_final_settings", needs=[two_init, two_loss],
-    fields={"learning_rate": "rate", "reg": "size", "hidden_dim": "count"}, budget={"hidden_dim": 50},
-    scale=(0.38, 0.46), stand_in_scale=(0.36, 0.44), shortcuts=NO_INPUT_GRADIENT | {f"loss += 0.5 * self.reg * {SQUARES}": "pass"},
+    "two_layer_settings",
+    "Final settings for the two-layer net",
+    cell="two_layer_final_settings",
+    needs=[two_init, two_loss],
+    fields={"learning_rate": "rate", "reg": "size", "hidden_dim": "count"},
+    budget={"hidden_dim": 50},
+    scale=(0.38, 0.46),
+    stand_in_scale=(0.36, 0.44),
+    shortcuts=NO_INPUT_GRADIENT | {f"loss += 0.5 * self.reg * {SQUARES}": "pass"},
 )
-def two_layer_training(code: Code, X: Any, y: Any, seed: int, learning_rate: float, reg: float, hidden_dim: int) -> tuple[Any, list[float]]:
+def two_layer_training(
+    code: Code, X: Any, y: Any, seed: int, learning_rate: float, reg: float, hidden_dim: int
+) -> tuple[Any, list[float]]:
     net = code.TwoLayerNet(3072, hidden_dim, 10, weight_scale=1e-3, reg=reg)
     return trained(code, net, X, y, learning_rate, num_iters=800, batch_size=100, seed=seed)
 
 
 @tuned(
-    "overfit_settings", "Settings that overfit 50 images", cell="overfit_final_settings", needs=[deep_init, deep_loss],
-    fields={"learning_rate": "rate", "weight_scale": "rate"}, budget={}, examples=50,
-    scale=(0.4, 0.94), shortcuts=NO_INPUT_GRADIENT | {f"loss += 0.5 * self.reg * {TERM}": "pass", SLOPE: "= grads[f'W{i}']"},
+    "overfit_settings",
+    "Settings that overfit 50 images",
+    cell="overfit_final_settings",
+    needs=[deep_init, deep_loss],
+    fields={"learning_rate": "rate", "weight_scale": "rate"},
+    budget={},
+    examples=50,
+    scale=(0.4, 0.94),
+    shortcuts=NO_INPUT_GRADIENT
+    | {f"loss += 0.5 * self.reg * {TERM}": "pass", SLOPE: "= grads[f'W{i}']"},
 )
-def overfitting(code: Code, X: Any, y: Any, seed: int, learning_rate: float, weight_scale: float) -> tuple[Any, list[float]]:
+def overfitting(
+    code: Code, X: Any, y: Any, seed: int, learning_rate: float, weight_scale: float
+) -> tuple[Any, list[float]]:
     net = code.FullyConnectedNet([100] * 4, weight_scale=weight_scale)
     return trained(code, net, X, y, learning_rate, num_iters=60, batch_size=25, seed=seed)
