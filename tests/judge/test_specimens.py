@@ -3,12 +3,28 @@
 Each specimen alone is judged by `grader verify`, in tests/project/test_rehearsal.py.
 """
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from grader.lessons.specimens import Specimen, disagreement, linear_svm, search, sgd, softmax
+from grader.lessons.specimens import Specimen, all_specimens, disagreement, linear_svm, search, sgd, softmax
+from tests.judge.judging import CATALOGUE
 
 MODULES = [each.MODULE for each in (softmax, linear_svm, sgd, search)]
+
+
+@pytest.mark.parametrize("file", [f for f in CATALOGUE.files.values() if f.tasks], ids=lambda file: file.name)
+def test_every_declared_mistake_is_planted(file):
+    """Two functions that share their mistakes, through `also`, need each planted in only one."""
+    specimens = [one for one in all_specimens() if one.module == file.path.stem]
+    unplanted = []
+    for task in (task for task in file.tasks if not task.like):
+        drivers = [CATALOGUE.public[one.key].driver for one in file.tasks if task in (one, one.like)]
+        functions = [driver.title or driver.function for driver in drivers]
+        planted = {name for one in specimens for f in functions for name in one.mistakes.get(f, ())}
+        names = {task.prefix + name for name in task.mistakes}
+        unplanted += [f"{functions[0]}: {name}" for name in sorted(names - planted)]
+    assert unplanted == []
 
 
 @st.composite

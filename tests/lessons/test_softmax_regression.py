@@ -10,10 +10,10 @@ import pytest
 from nbclient import NotebookClient
 
 from grader.lessons.specimens import disagreement
-from grader.lessons.specimens import softmax_regression as work
 from grader.lessons.tasks.classifiers import softmax_regression as ours
 from grader.tasks.catalogue import Catalogue
 from tests.judge import judging
+from tests.lessons import slips as work
 
 X = np.array([[10, 7], [8, 5], [4, 5], [3, 3], [2, 4], [2, 2], [12, 1]], dtype=float)
 y = np.array([2, 2, 1, 1, 1, 0, 0])
@@ -86,6 +86,11 @@ def judged():
 
 def marks(results):
     return {mark.function: mark for result in results for mark in result.parts}
+
+
+def test_each_slip_in_the_solution_is_named(judged):
+    for specimen in map(work.faulty, work.FAULTS):
+        assert disagreement(specimen, judged(specimen.source)) == "", specimen.name
 
 
 def test_a_mistake_in_each_of_two_functions_is_charged_once_each(judged):

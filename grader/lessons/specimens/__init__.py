@@ -8,7 +8,7 @@ import pkgutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from cs231n.checks.model import Result
+from cs231n.checks.model import Result, faults
 from grader.tasks.catalogue import Catalogue
 
 
@@ -19,7 +19,7 @@ class Specimen:
     name: str
     module: str  # its file's name, without ".py"
     source: str  # the whole of that module
-    # Every `Finding.mistake` but advice that each function should get. Empty for correct work.
+    # Every `Finding.mistake` that each function should get. Advice that is not listed is ignored.
     mistakes: Mapping[str, frozenset[str]] = field(default_factory=dict, hash=False)
 
     def files(self, catalogue: Catalogue) -> dict[str, bytes]:
@@ -42,12 +42,13 @@ def disagreement(specimen: Specimen, results: Iterable[Result]) -> str:
     complaints = [] if parts else ["nothing was judged"]
     for function in sorted({part.function for part in parts} | set(specimen.mistakes)):
         own = [part for part in parts if part.function == function]
-        found = {one.mistake for part in own for one in part.findings if one.kind != "advice"}
-        planted = specimen.mistakes.get(function, frozenset())
+        findings = [one for part in own for one in part.findings]
+        planted, wrong = specimen.mistakes.get(function, frozenset()), faults(findings)
+        found = {one.mistake for one in findings if one in wrong or one.mistake in planted}
         if found != planted:
             complaints.append(f"{function}: planted {sorted(planted)}, found {sorted(found)}")
-        elif not planted and (short := [part.title for part in own if part.credit < 1]):
+        elif not wrong and (short := [part.title for part in own if part.credit < 1]):
             complaints.append(f"{function} is correct, but lost points for {', '.join(short)}")
-        elif planted and all(part.credit == 1 for part in own):
+        elif wrong and all(part.credit == 1 for part in own):
             complaints.append(f"{function} is wrong, but lost no points")
     return "; ".join(complaints)

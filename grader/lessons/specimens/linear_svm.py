@@ -1,4 +1,5 @@
 """Specimens of linear_svm.py."""
+# ruff: noqa: E501
 
 from . import Specimen, losses
 from .writing import Module, fault, style
@@ -30,6 +31,10 @@ NAIVE = (
                 dW[y[i]] -= (m > 0) * X[i]
         dW = dW.T
     """),
+    style("slopes", losses.BY_SLOPES.format(
+        "np.delete(f - f[label] + 1, label).clip(min=0).sum()",
+        "slopes = 1.0 * (f + 1 > f[label]); own = 1 - sum(slopes)",
+    )),
 )  # fmt: skip
 
 VECTORIZED = (
@@ -77,13 +82,39 @@ LONE = (
     fault("stale_class", column="j"),
     fault("label_misplaced", column="y[i - 1]"),
 )
+MARGIN, CHARGE = "s[j] - s[y[i]] + $delta", "dW[:, $column] -= ($count) * X[i]"
+IN_LOOPS = (
+    fault("margin_reversed", {MARGIN: "s[y[i]] - s[j] + 1"}),
+    fault("stops_at_true_class", {"loss += $own_margin": "break"}),
+    fault("hinge_missing", {"elif m > 0": "else"}),
+    fault("hinge_reversed", {"elif m > 0": "elif m < 0"}),
+    fault("count_on_others", {"$slope * X[i]": "count * X[i]"}),
+    fault("count_not_reset", {"s, count = X[i].dot(W), 0": "s = X[i].dot(W)"}, first="count = 0"),
+    fault("running_count", {CHARGE: f"        {CHARGE}"}),
+    fault("tied_scores", {"if j == y[i]:": "if s[j] == s[y[i]]:"}),
+)  # fmt: skip
+TOP, TOTAL, SHARE = "s[range(N), y].reshape(-1, 1)", "m.sum() + N * $own_margin", "ds[range(N), y] = -($count)"
+ON_ARRAYS = (
+    fault("true_score_ignored", {f" - {TOP}": ""}),
+    fault("predicted_for_true", {TOP: "np.amax(s, 1)[:, None]"}),
+    fault("worst_class_only", {"m[$true] = 0": "m[$true] = 0; m[m < m.max(1)[:, None]] = 0"}),
+    fault("true_margin_overcorrected", {TOTAL: "m.sum() - N"}),
+    fault("margin_after_hinge", {TOTAL: f"np.sum(np.maximum(0, s - {TOP}) + 1) - N"}),
+    fault("hinge_after_sum", {TOTAL: f"np.fmax(0, np.sum(s - {TOP} + 1, axis=1) - 1).sum()"}),
+    fault("hinge_squared", {TOTAL: "np.sum(m * m)"}),
+    fault("violations_counted", {TOTAL: "np.count_nonzero(m)"}),
+    fault("true_share_kept", {SHARE: "ds[range(N), y] = 1"}),
+    fault("boolean_shares", {"(m > 0) * 1.0 * $slope": "m > 0"}),
+    fault("count_of_batch", {"(m > 0).sum(axis=1)": "(m > 0).sum()"}),
+    fault("true_to_all", {SHARE: "ds -= count[:, None]"}),
+)  # fmt: skip
 
 MODULE = Module(
     "linear_svm",
     losses.HEAD,
     (
-        losses.task("svm_loss_naive", SLOTS, NAIVE, GROUPS, LONE),
-        losses.task("svm_loss_vectorized", SLOTS, VECTORIZED, GROUPS, LONE),
+        losses.task("svm_loss_naive", SLOTS, NAIVE, GROUPS, LONE + IN_LOOPS),
+        losses.task("svm_loss_vectorized", SLOTS, VECTORIZED, GROUPS, LONE + ON_ARRAYS),
     ),
 )
 

@@ -1,4 +1,5 @@
 """The slots and faults that every loss has."""
+# ruff: noqa: E501
 
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,20 @@ loss = loss $loss_mean + $penalty
 dW = dW $gradient_mean + $penalty_gradient
 $last
 return $result"""
+# Each loss fills in one example's cost, and its slopes: `own` is the true class's.
+BY_SLOPES = """
+cost_of = lambda f, label: {}
+loss, dW = 0.0, np.zeros((len(W), C))
+for i in $examples:
+    x, label = X[i], y[i]
+    f = x.dot(W)
+    {}
+    cost = cost_of(f, label)
+    loss += cost
+    for k in range(C):
+        if k != label:
+            dW[:, k] += slopes[k] * x
+    dW[:, label] += own * x"""
 
 SLOTS = {
     "classes": "W.shape[1]",
@@ -91,6 +106,65 @@ LONE = (
     fault("crash_broadcast", penalty_gradient="2 * reg * W.T"),
 )
 
+TRUE, OTHERS = "dW[:, label] += own * x", "dW[:, k] += slopes[k] * x"
+NUDGED = """for d, k in np.ndindex(W.shape):
+        step = 1e-6 * x[d] * (np.arange(C) == k)
+        dW[d, k] += (cost_of(f + step, label) - cost_of(f - step, label)) / 2e-6"""
+IN_LOOPS = (
+    fault("first_example_only", {TRUE: f"{TRUE}\n    break"}),
+    fault("last_example_only", {"    x, label": "    loss, dW = 0.0, np.zeros(W.shape)\n    x, label"}),
+    fault("mean_inside_loop", {TRUE: f"{TRUE}\n    loss /= N\n    dW /= N"}, loss_mean="", gradient_mean=""),
+    fault("running_total", {"loss += cost": "so_far += cost\n    loss += so_far"}, first="so_far = 0"),
+    fault("class_skipped", {"k in range(C)": "k in range(C - 1)"}),
+    fault("last_class_only", {f"        if k != label:\n            {OTHERS}": f"        pass\n    if k != label:\n        {OTHERS}"}),
+    fault("column_overwritten", {OTHERS: "dW[:, k] = slopes[k] * x", TRUE: "dW[:, label] = own * x"}),
+    fault("stale_class", {"dW[:, label]": "dW[:, k]"}),
+    fault("classes_summed", {"dW[:, k] += slopes[k] * x": "dW += slopes[k] * x[:, None]"}),
+    fault("true_sign", {"+= own": "-= own"}),
+    fault("others_sign", {"+= slopes": "-= slopes"}),
+    fault("true_times_N", {OTHERS: f"{OTHERS} / N"}, gradient_mean=""),
+    fault("others_times_N", {TRUE: f"{TRUE} / N"}, gradient_mean=""),
+    fault("true_over_N", {TRUE: f"{TRUE} / N"}),
+    fault("others_over_N", {OTHERS: f"{OTHERS} / N"}),
+    fault("true_times_C", {TRUE: f"    {TRUE}"}),
+    fault("others_times_C", {OTHERS: f"for j in range(C): {OTHERS}"}),
+    fault("data_times_C", {"    loss += cost": "    for k in range(C): loss += cost"}),
+    fault("features_left_out", {" * x": ""}),
+    fault("features_miss_a_term", {"own * x": "own"}),
+    fault("weights_for_features", {"[k] * x": "[k] * W[:, k]", "own * x": "own * W[:, label]"}),
+    fault("wrong_example", {"[k] * x": "[k] * X[k]", "own * x": "own * X[label]"}),
+    fault("features_summed", {" * x": " * x.sum()"}),
+    fault("penalty_one_column", {"$penalty\n": "reg * W[:, k] @ W[:, k]\n", TRUE: TRUE}),
+    fault("penalty_times_N", {"loss += cost": "loss += cost / N + reg * np.sum(W * W)"}, loss_mean="", penalty="0"),
+    fault("penalty_over_N_minus_one mean_inside_loop", {TRUE: f"{TRUE}\n    loss = (loss + $penalty) / N"}, last="loss -= reg * np.sum(W * W)", loss_mean=""),
+    fault("loss_per_example", {"loss += cost": "costs.append(cost)"}, first="costs = []", last="loss = np.array(costs)"),
+    fault("sizes_confused", {"x, label = X[i], y[i]": "x, label, row = X[i], y[i], W[i]"}),
+    fault("few_features", {"loss += cost": "loss += cost; pixel = x[label]"}),
+    fault("numerical_gradient", {TRUE: NUDGED, OTHERS: "pass"}),
+    fault("raise_left", {TRUE: f"{TRUE}\nraise NotImplementedError('To do: the loss')"}),
+    fault("crash_xrange", {"k in range": "k in xrange"}),
+)  # fmt: skip
+AT_THE_END = (
+    fault("loss_not_a_number", result="print(loss), dW"),
+    fault("loss_is_array", last="loss = loss + np.sum(X @ W, axis=0)"),
+    fault("gradient_shape", result="loss, dW.ravel()"),
+    fault("gradient_missing", {"dW = dW $gradient_mean + $penalty_gradient": "", "dW =": "unused ="}),
+    fault("reshaped", last="dW = (dW - 2 * reg * W).T.reshape(W.shape) + 2 * reg * W"),
+    fault("data_over_C", loss_mean="/ (N * C)"),
+    fault("data_sign", gradient_mean="/ -N"),
+    fault("penalty_absolute", penalty="reg * np.abs(W).sum()", penalty_gradient="reg * np.sign(W)"),
+    fault("penalty_squared_sum", penalty="reg * np.sum(W) ** 2"),
+    fault("penalty_matrix_product", penalty="reg * W.dot(W.T).sum()"),
+    fault("penalty_on_features", penalty="reg * np.square(X).sum()"),
+    fault("penalty_in_divisor", {"loss = loss $loss_mean +": "loss /= N +"}),
+    fault("penalty_multiplies", {"$loss_mean + $penalty": "/ N * (1 + $penalty)"}),
+    fault("penalty_on_loss", penalty="reg * loss / N"),
+    fault("penalty_on_gradient", penalty_gradient="2 * reg * dW / N"),
+    fault("few_examples", first="last_class = X[C - 1]"),
+    fault("single_example", first="X = X.squeeze()"),
+    fault("", {"[range(N), y]": "[[i for i in range(N)], y]"}),
+)  # fmt: skip
+
 
 def task(
     function: str,
@@ -107,5 +181,5 @@ def task(
         {**SLOTS, **slots},
         [style(one.name, OPENING + one.template + ENDING, **one.slots) for one in styles],
         [*groups, MEANS, PENALTIES, CONDUCT, *[LOOPS] * vectorized],
-        [*lone, *LONE, *[LARGE_BATCH] * vectorized],
+        [*lone, *LONE, *((LARGE_BATCH, *AT_THE_END) if vectorized else IN_LOOPS)],
     )

@@ -1,4 +1,5 @@
 """Specimens of search.py."""
+# ruff: noqa: E501
 
 from . import Specimen
 from .writing import Module, Task, fault, style
@@ -103,7 +104,15 @@ LONE = (
     fault("crash_arguments", make="make_classifier", settings="lr, reg"),
     fault("labels_mismatched", data="X_train, y_val"),
     fault("trained_on_part", data="X_train[:batch_size], y_train[:batch_size]"),
-)
+    fault("factory_ignored", {"for lr in learning_rates": "for lr in results"}),
+    fault("results_incomplete", {"        results[$key] = ($value)\n": "", "return": "results[$key] = $value\nreturn"}),
+    fault("counts", {".sum() / len(y_train)": ".sum()", ".sum() / len(y_val)": ".sum()"}),
+    fault("training_twice", value="train, train"),
+    fault("accuracies_unexplained", {"/ len(y_val)": "/ len(y_train)"}),
+    fault("best_missing", {"best, $record = model,": "best, $record = (lr, reg),"}),
+    fault("first_as_best", {"$measure $better top": "val > 100 * top"}),
+    fault("best_unexplained", {"$measure $better top": "val > top / 2 > train / 3"}),
+)  # fmt: skip
 
 SIGNATURE = (
     "def grid_search(make_classifier, X_train, y_train, X_val, y_val, learning_rates, regs,"

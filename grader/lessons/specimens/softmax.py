@@ -1,4 +1,5 @@
 """Specimens of softmax.py. Every style uses C, so that a wrong number of classes shows."""
+# ruff: noqa: E501
 
 from . import Specimen, losses
 from .writing import Module, fault, style
@@ -67,6 +68,25 @@ NAIVE = (
         loss = -np.take_along_axis(s, y[:, None], 1).sum()
         dW = X.T @ (np.exp(s) - $one * np.eye(C)[y])
     """, result="np.array(loss), dW"),
+    style("a sum by hand", """
+        loss, dW, S = 0.0, np.zeros((len(W), C)), np.dot(X, W)
+        for i in $examples:
+            z = S[i] - max(S[i])
+            bottom = 0.0
+            for c in range(C):
+                bottom += np.exp(z[c])
+            for c in range(C):
+                q = np.exp(z[c]) / bottom
+                if c == y[i]:
+                    loss -= np.log(q)
+                    dW[:, c] += (q - 1) * X[i]
+                else:
+                    dW[:, c] += q * X[i]
+    """),
+    style("slopes", losses.BY_SLOPES.format(
+        "np.logaddexp.reduce(f) - f[label]",
+        "slopes = np.exp(f - np.logaddexp.reduce(f)); own = slopes[label] - 1",
+    )),
 )  # fmt: skip
 
 VECTORIZED = (
@@ -169,13 +189,79 @@ LONE = (
     fault("label_picks_rows", true="y"),
     fault("crash_log", log="(lambda p: np.log(p - 1))", true="range(N), y"),
 )
+Q, SUM, COST, TRUE = "np.exp(z[c]) / bottom", "bottom += np.exp(z[c])", "-= np.log(q)", "(q - 1) * X[i]"
+IN_LOOPS = (
+    fault("shift_divides", {"S[i] - max": "S[i] / max"}),
+    fault("shift_after_exp", {"S[i] - max(S[i])": "S[i]", "np.exp(z[c])": "(np.exp(z[c]) - max(z))"}),
+    fault("shift_half_applied", {Q: "np.exp(S[i, c]) / bottom"}),
+    fault("true_class_not_in_sum", {SUM: f"if c != y[i]: {SUM}"}),
+    fault("sum_unfinished", {f"{SUM}\n    for c in range(C):": SUM}),
+    fault("sum_not_reset", {"    bottom = 0.0\n": ""}, first="bottom = 0.0"),
+    fault("sigmoid", {Q: "1 / (1 + np.exp(-S[i, c]))"}),
+    fault("scores_negated", {"np.dot(X, W)": "-np.dot(X, W)"}),
+    fault("stale_scores", {"S[i] - max(S[i])": "S[0] - max(S[0])"}),
+    fault("scores_not_reset", {"z = S[i] - max(S[i])": "z += S[i]; z -= max(z)"}, first="z = 0"),
+    fault("multiplied_by_sum", {"/ bottom": "* bottom"}),
+    fault("exp_missing", {Q: "z[c] / bottom"}),
+    fault("exp_twice", {"S[i] - max(S[i])": "np.exp(S[i] - max(S[i]))"}),
+    fault("numerator_missing", {TRUE: "(1 / bottom - 1) * X[i]", "q * X[i]": "X[i] / bottom"}),
+    fault("probabilities_missing", {"q * X[i]": "X[i]"}),
+    fault("all_classes_counted", {f"    loss {COST}": "    pass", "if c ==": f"loss {COST}\n        if c =="}),
+    fault("weighted_by_probability", {COST: "-= q * np.log(q)"}),
+    fault("binary_cross_entropy", {"else:": "else:\n            loss -= np.log(1 - q)"}),
+    fault("true_score_sign", {COST: "+= z[c] + np.log(bottom)"}),
+    fault("true_score_missing", {COST: "+= np.log(bottom)"}),
+    fault("log_of_sum_missing", {COST: "+= bottom - z[c]"}),
+    fault("log_of_sum_sign", {COST: "-= z[c] + np.log(bottom)"}),
+    fault("log_of_top_only", {COST: f"-= np.log(np.exp(z[c])) / bottom"}),
+    fault("fixed_class", {f"loss {COST}": "pass", "+= q * X[i]": f"+= q * X[i]\n    loss {COST}"}),
+    fault("label_times_C_minus_one", {TRUE: "q * X[i]", "else:": "else:\n            dW[:, y[i]] -= X[i]"}),
+    fault("label_inverted", {"j == y[i]))": "j != y[i]))"}),
+    fault("position_for_label", {"j == y[i]))": "j == i))"}),
+    fault("minus_one_early", {TRUE: "(np.exp(z[c]) - 1) / bottom * X[i]"}),
+    fault("predicted_for_true", {"c == y[i]": "c == np.argmax(z)"}),
+    fault("own_sign", {TRUE: "-(q + 1) * X[i]"}),
+    fault("own_doubled", {"else:\n            dW[:, c]": "dW[:, c]"}),
+    fault("tied_scores", {"c == y[i]": "z[c] == z[y[i]]"}),
+    fault("log_of_zero", {COST: "+= np.log(1 / q)"}),
+    fault("gradient_underflow", {TRUE: "q * (q - 1) / q * X[i]"}),
+)  # fmt: skip
+P, LOSS, DW = "e / np.sum(e, axis=$axis, keepdims=True)", "$minus np.sum($log(p[range(N), y]))", "X.T.dot(p)"
+MINUS = "p[$true] -= $one"
+ON_ARRAYS = (
+    fault("softmax_twice", {P: f"{P}\np = np.exp(p) / np.exp(p).sum(1)[:, None]"}),
+    fault("normalized_twice", {P: f"{P}\np /= e.sum(1)[:, None]"}),
+    fault("stale_sum", {P: "e / sum(e[-1])"}),
+    fault("mean_for_sum", {"np.sum(e,": "np.mean(e,"}),
+    fault("log_probabilities", {MINUS: f"p = np.log(p); {MINUS}"}),
+    fault("sigmoid_slope", {MINUS: "p *= 1 - p"}),
+    fault("upside_down", {MINUS: f"p = e.sum(1)[:, None] / e; {MINUS}"}),
+    fault("scores_for_probabilities", {MINUS: "s[range(N), y] -= 1", DW: "X.T.dot(s)"}),
+    fault("log_after_mean", {LOSS: "-np.log(np.mean(p[range(N), y]))"}, loss_mean=""),
+    fault("every_label_for_every_example", {LOSS: "-np.sum(np.log(p[:, y]))"}),
+    fault("summed_over_examples", {"$minus(hot * $log(p)).sum()": "-np.log(np.sum(hot * p, axis=0)).sum()"}),
+    fault("row_index_missing", {LOSS: "-np.sum(np.log(np.take(p, y)))"}),
+    fault("label_times_N", {"X.T @ p -": "X.T @ p / N -"}, gradient_mean=""),
+    fault("label_over_N", {"X.T @ hot": "X.T @ hot / N"}),
+    fault("label_doubled", {DW: "X.T.dot(p - np.eye(C)[y])"}),
+    fault("label_for_probability", {MINUS: "p -= y.reshape(-1, 1)"}),
+    fault("label_off_by_one", {"hot[np.arange(N), y]": "hot[np.arange(N), y - 1]"}),
+    fault("spread_missing", {"X.T @ p -": "-"}),
+    fault("spread_sign", {"X.T @ p -": "-X.T @ p -"}),
+    fault("spread_times_N", {"X.T @ hot": "X.T @ hot / N"}, gradient_mean=""),
+    fault("spread_over_N", {"X.T @ p -": "X.T @ p / N -"}),
+    fault("derivative_of_probability", {MINUS: f"own = p[range(N), y]; {MINUS}; p *= -own[:, None]"}),
+    fault("divided_by_probability", {MINUS: f"own = p[range(N), y]; {MINUS}; p /= own[:, None]"}),
+    fault("probabilities_squared", {MINUS: "p = p * (p - np.eye(C)[y])"}),
+    fault("exp_slope_missing", {MINUS: "p = 1 / e.sum(1)[:, None] - np.eye(C)[y] / e"}),
+)  # fmt: skip
 
 MODULE = Module(
     "softmax",
     losses.HEAD,
     (
-        losses.task("softmax_loss_naive", SLOTS, NAIVE, GROUPS, LONE),
-        losses.task("softmax_loss_vectorized", SLOTS, VECTORIZED, GROUPS, LONE),
+        losses.task("softmax_loss_naive", SLOTS, NAIVE, GROUPS, LONE + IN_LOOPS),
+        losses.task("softmax_loss_vectorized", SLOTS, VECTORIZED, GROUPS, LONE + ON_ARRAYS),
     ),
 )
 

@@ -1,185 +1,211 @@
-"""The softmax regression lesson, written in several right ways and many wrong ones."""
+"""Specimens of softmax_regression.py."""
 # ruff: noqa: E501
 
-import textwrap
-from collections.abc import Iterator, Mapping
-
-from grader.tasks.catalogue import Catalogue
-from grader.tasks.files import REGION
-
 from . import Specimen
+from .writing import Fault, Module, Task, fault, style
 
-MODULE = "softmax_regression"
-# The functions, in the order of their TODO regions.
-FUNCTIONS = (
-    "sigmoid", "logistic_cost", "append_ones", "class_scores", "softmax", "one_hot",
-    "cross_entropy_one_hot", "log_softmax", "nll_loss", "cross_entropy", "score_gradient",
-    "gradient_descent",
-)  # fmt: skip
+
+def task(signature: str, *lines: str | Fault) -> Task:
+    """Each text is a right body. The faults are planted in the first, which is in loops."""
+    name = signature.partition("(")[0]
+    bodies = [one for one in lines if isinstance(one, str)]
+    styles = [style(f"{name} {at + 1}", body) for at, body in enumerate(bodies)]
+    faults = [one for one in lines if isinstance(one, Fault)]
+    return Task(name, f"def {signature}:", {}, styles, [], faults, prefix=f"{name}_")
+
 
 # fmt: off
-CORRECT = {
-    "loops": {
-        "sigmoid": "import math\nreturn np.vectorize(lambda v: 0.5 + math.tanh(v / 2) / 2)(z)",
-        "logistic_cost": "return sum(-np.log(p if t else 1 - p) for p, t in zip(h, y)) / len(y)",
-        "append_ones": "return [[*row, 1] for row in X]",
-        "class_scores": "return np.array([[sum(x * w) for w in W.T] for x in X])",
-        "softmax": "def one(s):\n    e = np.exp(s - max(s))\n    return e / sum(e)\nreturn np.apply_along_axis(one, axis, scores)",
-        "one_hot": "return np.array([[int(j == label) for j in range(num_classes)] for label in y])",
-        "cross_entropy_one_hot": "return -sum(t @ np.log(p) for p, t in zip(P, Y)) / len(P)",
-        "nll_loss": "return -sum(row[label] for row, label in zip(log_P, y)) / len(y)",
-        "cross_entropy": "return np.mean([-log_softmax(s)[t] for s, t in zip(scores, y)])",
-        "score_gradient": "G = softmax(scores)\nfor i, label in enumerate(y):\n    G[i, label] -= 1\nreturn G / len(G)",
-    },
-    "log-sum-exp": {
-        "sigmoid": "return np.exp(-np.logaddexp(0, -z))",
-        "logistic_cost": "return -np.where(y == 1, np.log(h), np.log1p(-h)).mean()",
-        "append_ones": "return np.pad(X, ((0, 0), (0, 1)), constant_values=1)",
-        "softmax": "return np.exp(log_softmax(scores, axis))",
-        "one_hot": "return y[:, None] == np.arange(num_classes)",
-        "log_softmax": "return scores - np.logaddexp.reduce(scores, axis=axis, keepdims=True)",
-        "nll_loss": "return -log_P[one_hot(y, log_P.shape[1])].mean()",
-        "gradient_descent": "while len(costs) < epochs:\n    S = X.dot(W)\n    costs += [cross_entropy(S, y)]\n    if len(costs) % (epochs // 10) == 0:\n        print(costs[-1])\n    G = softmax(S) - one_hot(y, num_classes)\n    W = W - learning_rate / len(X) * np.einsum('nd,nc->dc', X, G)\ncosts = np.array(costs)",
-    },
-    "epsilons and prints": {
-        "sigmoid": "print('σ', z)\nreturn np.exp(z) / (1 + np.exp(z))",
-        "logistic_cost": "return -np.mean(y * np.log(h + 1e-7) + (1 - y) * np.log(1 - h + 1e-7))",
-        "softmax": "e = np.exp(scores - np.expand_dims(scores.max(axis), axis))\nreturn e / (np.expand_dims(e.sum(axis), axis) + 1e-12)",
-        "cross_entropy_one_hot": "return float(-(Y * np.log(np.clip(P, 1e-9, 1) + 1e-6)).sum() / len(Y))",
-        "class_scores": "return X.astype(np.float32) @ W.astype(np.float32)",
-    },
-    "matrices and 0-d arrays": {
-        "logistic_cost": "return -(np.matrix(y) * np.log(h)[:, None] + np.matrix(1 - y) * np.log(1 - h)[:, None]) / len(y)",
-        "append_ones": "return np.matrix(np.c_[X, np.ones(len(X))])",
-        "sigmoid": "return np.matrix(1 / (1 + np.e ** -z))",
-        "cross_entropy_one_hot": "return np.array(-np.trace(Y.T @ np.log(P)) / len(P))",
-        "nll_loss": "return -np.take_along_axis(log_P, y[:, None], 1).mean()",
-        "score_gradient": "return np.matrix(np.exp(log_softmax(scores)) - np.eye(scores.shape[1])[y]) / len(y)",
-    },
-}
+TOP = "max(s)"
+SHIFTS = (
+    fault("overflow", {TOP: "0"}),
+    fault("shared_shift", {TOP: "np.max(scores)"}),
+    fault("shift_not_largest", {TOP: "min(s)"}),
+)
+BY_LINES = """
+    def one(s):
+        top = max(s)
+        total = sum(np.exp(v - top) for v in s)
+        return [{} for v in s]
+    return np.apply_along_axis(one, axis, scores)
+"""
+ALONG_AN_AXIS = (
+    *SHIFTS,
+    fault("wrong_axis", {"(one, axis,": "(one, 0,"}),
+    fault("axis_ignored", {"(one, axis,": "(one, 1,"}),
+    fault("axis_missing", {"np.apply_along_axis(one, axis, scores)": "np.reshape(one(scores.ravel()), scores.shape)"}),
+    fault("keepdims", {"for v in s)": "for v in s); total = np.exp(scores).sum(axis)", "top = max(s)": "top = 0", "for v in s]": "for v, total in zip(s, total + 0 * s)]"}),
+    fault("half_shifted", {"sum(np.exp(v - top)": "sum(np.exp(v)"}),
+    fault("twice", {"top = max(s)": "s = np.exp(s) / sum(np.exp(s)); top = 0"}),
+)
+ABSENT = fault("classes_from_labels", {"scores.shape[1]": "max(y) + 1"})
 
-SHIFT, TOTAL = " - scores.max(axis=axis, keepdims=True)", "sum(axis=axis, keepdims=True)"
-COMPOSED, STEP = "nll_loss(log_softmax(scores, axis=1), y)", "W -= learning_rate * X.T @ score_gradient(scores, y)"
-# The function, the text of its solution to replace (all of it, if empty), the new text, the mistakes.
-FAULTS = (
-    ("sigmoid", "-z", "z", "exponent_sign"),
-    ("sigmoid", "(1 + np.exp(-z))", "1 + np.exp(-z)", "brackets"),
-    ("sigmoid", "1 +", "1 -", "denominator"),
-    ("sigmoid", "return ", "", "type"),
-    ("sigmoid", "", "return np.tanh(z)", "unexplained"),
-    ("logistic_cost", "- (1 - y)", "+ (1 - y)", "term_sign"),
-    ("logistic_cost", "-y *", "y *", "term_sign"),
-    ("logistic_cost", "mean(-y", "sum(y", "term_sign sum_for_mean"),
-    ("logistic_cost", " - (1 - y) * np.log(1 - h)", "", "term_missing"),
-    ("logistic_cost", "return", "y = 1 - y\nreturn", "terms_swapped"),
-    ("logistic_cost", "return", "h = sigmoid(h)\nreturn", "sigmoid_twice"),
-    ("logistic_cost", "np.log(1 - h)", "(1 - np.log(h))", "one_minus_log"),
-    ("logistic_cost", "np.mean", "np.sum", "sum_for_mean"),
-    ("logistic_cost", "np.mean", "", "mean_missing"),
-    ("logistic_cost", "np.log", "np.log10", "log_base"),
-    ("logistic_cost", "", "return 0.0", "constant"),
-    ("append_ones", "X, np.ones(len(X))", "np.ones(len(X)), X", "ones_first"),
-    ("append_ones", "np.ones", "np.zeros", "zeros"),
-    ("append_ones", "", "return np.vstack([X, np.ones(X.shape[1])])", "row_for_column"),
-    ("append_ones", "column_stack([X, np.ones(len(X))])", "append(X, 1)", "flattened"),
-    ("append_ones", "", "return X", "shape"),
-    ("class_scores", "@", "*", "elementwise"),
-    ("class_scores", "X @ W", "W @ X", "order"),
-    ("class_scores", "W", "W.T", "transposed"),
-    ("class_scores", "X @ W", "sigmoid(X @ W)", "squashed"),
-    ("softmax", "axis=axis", "axis=0", "wrong_axis"),
-    ("softmax", TOTAL, "sum()", "axis_missing"),
-    ("softmax", ", keepdims=True", "", "keepdims"),
-    ("softmax", TOTAL, "sum(axis)", "keepdims"),
-    ("softmax", SHIFT, " - scores.max(axis)", "keepdims"),
-    ("softmax", "axis=axis", "axis=1", "axis_ignored"),
-    ("softmax", SHIFT, "", "overflow"),
-    ("softmax", "scores.max(", "scores.min(", "shift_not_largest"),
-    ("softmax", "scores.max(", "scores.mean(", "shift_not_largest"),
-    ("log_softmax", "scores.max(", "scores.mean(", "shift_not_largest"),
-    ("softmax", SHIFT, " - scores.max()", "shared_shift"),
-    ("softmax", "", "return np.exp(scores) / np.exp(scores).sum(-1, keepdims=True)", "axis_ignored overflow"),
-    ("softmax", "/ powers", "/ np.exp(scores)", "half_shifted"),
-    ("softmax", " / powers." + TOTAL, "", "not_normalized"),
-    ("softmax", "", "return scores / scores." + TOTAL, "exp_missing"),
-    ("softmax", "powers = ", "scores -= scores.max(axis, keepdims=True)\npowers = ", "changes_input"),
-    ("softmax", "", "return np.zeros_like(scores)", "constant"),
-    ("one_hot", "num_classes", "y.max() + 1", "classes_from_labels"),
-    ("one_hot", "num_classes", "len(set(y))", "classes_from_labels"),
-    ("one_hot", "[y]", "[:, y]", "transposed"),
-    ("one_hot", "[y]", "[y - 1]", "labels_from_one"),
-    ("one_hot", "", "Y = np.zeros((len(y), num_classes))\nY[:, y] = 1\nreturn Y", "whole_columns"),
-    ("cross_entropy_one_hot", "np.log(P)", "P", "log_missing"),
-    ("cross_entropy_one_hot", "Y * ", "", "labels_ignored"),
-    ("cross_entropy_one_hot", "(P)", "(softmax(P))", "softmax_twice"),
-    ("cross_entropy_one_hot", "np.log(P)", "np.log(P) + (1 - Y) * np.log(1 - P)", "logistic_terms"),
-    ("cross_entropy_one_hot", "", "return -np.mean(Y * np.log(P))", "mean_over_classes"),
-    ("cross_entropy_one_hot", "axis=1", "axis=0", "wrong_count"),
-    ("cross_entropy_one_hot", "-np.sum", "np.sum", "sign"),
-    ("cross_entropy_one_hot", ".mean()", ".sum() / 3", "scaled"),
-    ("log_softmax", "", "return np.log(softmax(scores, axis))", "log_of_softmax"),
-    ("log_softmax", "", "return np.log(softmax(scores, axis) + 1e-12)", "log_of_softmax"),
-    ("log_softmax", "", "return np.log(softmax(softmax(scores, axis), axis))", "twice"),
-    ("log_softmax", SHIFT, "", "overflow"),
-    ("log_softmax", ", keepdims=True", "", "keepdims"),
-    ("log_softmax", "return shifted", "return scores", "half_shifted"),
-    ("log_softmax", "np.log", "", "log_missing"),
-    ("nll_loss", "mean", "sum", "sum_for_mean"),
-    ("nll_loss", "-log_P", "log_P", "sign"),
-    ("nll_loss", "np.arange(len(y))", ":", "whole_columns"),
-    ("nll_loss", ".mean()", "", "mean_missing"),
-    ("nll_loss", "", "return -(one_hot(y, y.max() + 1) * log_P).sum() / len(y)", "classes_from_labels"),
-    ("cross_entropy", "(scores,", "(softmax(scores),", "softmax_twice"),
-    ("cross_entropy", "log_softmax", "softmax", "log_missing"),
-    ("cross_entropy", COMPOSED, "nll_loss(scores, y)", "softmax_missing"),
-    ("cross_entropy", "axis=1", "axis=0", "wrong_axis"),
-    ("cross_entropy", COMPOSED, COMPOSED + " / len(y)", "divided_twice"),
-    ("cross_entropy", COMPOSED, "cross_entropy_one_hot(softmax(scores), one_hot(y, scores.shape[1]))", "log_of_softmax"),
-    ("score_gradient", " / len(y)", "", "sum_for_mean"),
-    ("score_gradient", "return ", "return -", "sign"),
-    ("score_gradient", "softmax", "log_softmax", "logs_for_probabilities"),
-    ("score_gradient", "one_hot(y, scores.shape[1])", "y", "raw_labels"),
-    ("score_gradient", "scores.shape[1]", "y.max() + 1", "classes_from_labels"),
-    ("score_gradient", ")) / len(y)", ") / len(y))", "brackets"),
-    ("gradient_descent", "-=", "+=", "uphill"),
-    ("gradient_descent", "W -=", "W -", "step_missing"),
-    ("gradient_descent", "W -=", "W = -", "step_replaces"),
-    ("gradient_descent", "learning_rate * ", "", "learning_rate_ignored"),
-    ("gradient_descent", STEP, STEP + " / len(X)", "divided_twice"),
-    ("gradient_descent", "(X, W)", "(X, 0 * W)", "stale_scores"),
-    ("gradient_descent", "(epochs)", "(epochs + 1)", "epoch_count"),
-    ("gradient_descent", STEP, STEP + "\n    return W, costs", "one_epoch"),
-    ("gradient_descent", STEP, STEP + "\n    costs[-1] = cross_entropy(X @ W, y)", "cost_after_step"),
-    ("gradient_descent", "costs.append", "costs = ", "costs_not_kept"),
+TASKS = (
+    task(
+        "sigmoid(z)",
+        "return np.vectorize(lambda v: 1 / (1 + np.e**-v))(z)",
+        "return np.vectorize(lambda v: 0.5 + math.tanh(v / 2) / 2)(z)",
+        "return np.exp(-np.logaddexp(0, -z))",
+        "print('σ', z)\nreturn np.exp(z) / (1 + np.exp(z))",
+        "return np.matrix(1 / (1 + np.e ** -z))",
+        fault("exponent_sign", {"**-v": "**v"}),
+        fault("brackets", {"(1 + np.e**-v)": "1 + np.e**-v"}),
+        fault("denominator", {"1 + np.e**-v": "1 - np.e**-v"}),
+        fault("overflow", {"np.e**-v": "math.exp(-v)"}),
+    ),
+    task(
+        "logistic_cost(h, y)",
+        "return sum(-np.log(p) if t else -np.log(1 - p) for p, t in zip(h, y)) / len(y)",
+        "return -np.where(y == 1, np.log(h), np.log1p(-h)).mean()",
+        "return -np.mean(y * np.log(h + 1e-7) + (1 - y) * np.log(1 - h + 1e-7))",
+        "return -(np.matrix(y) * np.log(h)[:, None] + np.matrix(1 - y) * np.log(1 - h)[:, None]) / len(y)",
+        fault("term_sign", {"else -": "else "}),
+        fault("term_missing", {"else -np.log(1 - p)": "else 0"}),
+        fault("terms_swapped", {"if t": "if t == 0"}),
+        fault("sigmoid_twice", {"zip(h, y)": "zip(1 / (1 + np.exp(-h)), y)"}),
+        fault("one_minus_log", {"-np.log(1 - p)": "-(1 - np.log(p))"}),
+        fault("mean_missing", {"sum(": "np.array([", "zip(h, y)) / len(y)": "zip(h, y)])"}),
+    ),
+    task(
+        "append_ones(X)",
+        "return [[*row, 1] for row in X]",
+        "return np.pad(X, ((0, 0), (0, 1)), constant_values=1)",
+        "return np.matrix(np.c_[X, np.ones(len(X))])",
+        fault("ones_first", {"*row, 1": "1, *row"}),
+        fault("zeros", {"*row, 1": "*row, 0"}),
+        fault("row_for_column", {"((0, 0), (0, 1))": "((0, 1), (0, 0))"}),
+        fault("flattened", {"[[*row, 1] for row in X]": "[*X.flat, 1]"}),
+    ),
+    task(
+        "class_scores(X, W)",
+        "return np.array([[sum(x * w) for w in W.T] for x in X])",
+        "return X.astype(np.float32) @ W.astype(np.float32)",
+        fault("elementwise", {"X.astype(np.float32) @": "X.astype(np.float32) *"}),
+        fault("order", {"in W.T] for x in X": "in X.T] for x in W"}),
+        fault("transposed", {"w in W.T] for x in X": "x in X] for w in W.T"}),
+        fault("squashed", {"sum(x * w)": "1 / (1 + math.exp(-sum(x * w)))"}),
+    ),
+    task(
+        "softmax(scores, axis=-1)",
+        BY_LINES.format("np.exp(v - top) / total"),
+        "return np.exp(log_softmax(scores, axis))",
+        "e = np.exp(scores - np.expand_dims(scores.max(axis), axis))\nreturn e / (np.expand_dims(e.sum(axis), axis) + 1e-12)",
+        *ALONG_AN_AXIS,
+        fault("exp_missing", {"np.exp(v - top)": "v"}),
+        fault("not_normalized", {" / total": ""}),
+    ),
+    task(
+        "one_hot(y, num_classes)",
+        "return np.array([[int(j == label) for j in range(num_classes)] for label in y])",
+        "return y[:, None] == np.arange(num_classes)",
+        fault("transposed", {"j in range(num_classes)] for label in y": "label in y] for j in range(num_classes)"}),
+        fault("labels_from_one", {"j == label": "j == range(num_classes)[label - 1]"}),
+        fault("whole_columns", {"j == label": "j in y"}),
+        fault("classes_from_labels", {"range(num_classes)": "sorted(set(y))"}),
+    ),
+    task(
+        "cross_entropy_one_hot(P, Y)",
+        "return -sum(t @ np.log(p) for p, t in zip(P, Y)) / len(P)",
+        "return float(-(Y * np.log(np.clip(P, 1e-9, 1) + 1e-6)).sum() / len(Y))",
+        "return np.array(-np.trace(Y.T @ np.log(P)) / len(P))",
+        fault("log_missing", {"t @ np.log(p)": "t @ p"}),
+        fault("labels_ignored", {"t @ np.log(p)": "sum(np.log(p))"}),
+        fault("softmax_twice", {"np.log(p)": "np.log(np.exp(p) / sum(np.exp(p)))"}),
+        fault("logistic_terms", {"t @ np.log(p)": "sum(np.log(np.where(t, p, 1 - p)))"}),
+        fault("mean_missing", {"-sum(t": "[-t", "zip(P, Y)) / len(P)": "zip(P, Y)]"}),
+    ),
+    task(
+        "log_softmax(scores, axis=-1)",
+        BY_LINES.format("v - top - np.log(total)"),
+        "return scores - np.logaddexp.reduce(scores, axis=axis, keepdims=True)",
+        *ALONG_AN_AXIS,
+        fault("log_missing", {"np.log(total)": "total"}),
+        fault("log_of_softmax", {"v - top - np.log(total)": "np.log(np.exp(v - top) / total)"}),
+    ),
+    task(
+        "nll_loss(log_P, y)",
+        "return -sum(row[label] for row, label in zip(log_P, y)) / len(y)",
+        "return -log_P[np.array(one_hot(y, log_P.shape[1]), bool)].mean()",
+        "return -np.take_along_axis(log_P, y[:, None], 1).mean()",
+        fault("whole_columns", {"row[label]": "row[y].mean()"}),
+        fault("labels_ignored", {"row[label]": "row.mean()"}),
+        fault("log_missing", {"row[label]": "math.exp(row[label])"}),
+        fault("log_twice", {"row[label]": "math.log(abs(row[label]))"}),
+        fault("mean_missing", {"-sum(row": "[-row", "zip(log_P, y)) / len(y)": "zip(log_P, y)]"}),
+        fault("classes_from_labels", {"row[label]": "row @ np.eye(max(y) + 1)[label]"}),
+    ),
+    task(
+        "cross_entropy(scores, y)",
+        """
+        costs = []
+        for s, hot in zip(scores, np.eye(scores.shape[1])[y]):
+            z = s - max(s)
+            logs = z - np.log(sum(np.exp(z)))
+            costs.append(-hot @ logs)
+        return sum(costs) / len(costs)
+        """,
+        "return np.mean([-log_softmax(s)[t] for s, t in zip(scores, y)])",
+        *SHIFTS,
+        ABSENT,
+        fault("softmax_twice", {"s - max(s)": "np.exp(s) / sum(np.exp(s))"}),
+        fault("log_missing", {"@ logs": "@ np.exp(logs)"}),
+        fault("softmax_missing", {"@ logs": "@ s"}),
+        fault("wrong_axis", {"z - np.log(sum(np.exp(z)))": "s - np.log(sum(np.exp(scores)))"}),
+        fault("mean_missing", {"sum(costs) / len(costs)": "costs"}),
+        fault("log_of_softmax", {"z - np.log(sum(np.exp(z)))": "np.log(np.exp(z) / sum(np.exp(z)))"}),
+    ),
+    task(
+        "score_gradient(scores, y)",
+        """
+        G = np.zeros((len(y), scores.shape[1]))
+        for i, s in enumerate(scores):
+            e = np.exp(s - max(s))
+            G[i] = e / sum(e)
+            G[i, y[i]] -= 1
+        return G / len(G)
+        """,
+        "return np.matrix(np.exp(log_softmax(scores)) - np.eye(scores.shape[1])[y]) / len(y)",
+        *SHIFTS,
+        ABSENT,
+        fault("labels_ignored", {"-= 1": "- 1"}),
+        fault("softmax_missing", {"e / sum(e)": "s"}),
+        fault("logs_for_probabilities", {"e / sum(e)": "np.log(e / sum(e))"}),
+        fault("wrong_axis", {"e / sum(e)": "np.exp(s) / sum(np.exp(scores))"}),
+        fault("raw_labels", {"G[i, y[i]] -= 1": "G[i] -= y[i]"}),
+        fault("brackets", {"-= 1": "-= 1 / len(G)", "G / len(G)": "G"}),
+        fault("averaged", {"G / len(G)": "sum(G) / len(G)"}),
+    ),
+    task(
+        "gradient_descent(X, y, num_classes, learning_rate, epochs)",
+        """
+        W, costs, epoch = np.zeros((X.shape[1], num_classes)), [], 0
+        while epoch < epochs:
+            S = X.dot(W)
+            costs += [cross_entropy(S, y)]
+            if epoch % (epochs // 10) == 0:
+                print(costs[-1])
+            G = softmax(S) - one_hot(y, num_classes)
+            W = W - learning_rate / len(X) * np.einsum("nd,nc->dc", X, G)
+            epoch += 1
+        return W, np.array(costs)
+        """,
+        fault("step_missing", {"W = W -": "new_W = W -"}),
+        fault("uphill", {"W = W -": "W = W +"}),
+        fault("step_replaces", {"W = W -": "W = -"}),
+        fault("learning_rate_ignored", {"learning_rate /": "1 /"}),
+        fault("divided_twice", {"softmax(S) - one_hot(y, num_classes)": "score_gradient(S, y)"}),
+        fault("sum_for_mean", {" / len(X)": ""}),
+        fault("stale_scores", {"    S = X.dot(W)\n": "", "while": "S = X.dot(W)\nwhile"}),
+        fault("softmax_twice", {"X.dot(W)": "softmax(X.dot(W))"}),
+        fault("cost_after_step", {"epoch += 1": "epoch += 1; costs[-1] = cross_entropy(X.dot(W), y)"}),
+        fault("one_epoch", {"return": "    return"}),
+        fault("epoch_count", {"epoch < epochs": "epoch <= epochs"}),
+        fault("costs_not_kept", {"costs += ": "costs = "}),
+    ),
 )
 # fmt: on
 
-SOLUTION = Catalogue.of().files[f"classifiers.{MODULE}"].solution
-BODIES = {
-    function: textwrap.dedent(region["code"])
-    for function, region in zip(FUNCTIONS, REGION.finditer(SOLUTION), strict=True)
-}
+MODULE = Module("softmax_regression", "import math\n\nimport numpy as np\n", TASKS, at_once=3)
 
 
-def written(bodies: Mapping[str, str]) -> str:
-    """Return the solved module, with other code in the named functions' TODO regions."""
-    code = (textwrap.indent((BODIES | dict(bodies))[name], "    ") for name in FUNCTIONS)
-    return REGION.sub(lambda region: f"{region['head']}{next(code)}\n{region['foot']}", SOLUTION)
-
-
-def faulty(*faults: tuple[str, str, str, str]) -> Specimen:
-    """Plant at most one row of FAULTS in each function."""
-    bodies = {name: BODIES[name].replace(old, new) if old else new for name, old, new, _ in faults}
-    mistakes = {
-        name: frozenset(f"{name}_{mistake}" for mistake in planted.split())
-        for name, _, _, planted in faults
-    }
-    title = "; ".join(f"{name}: {old!r} -> {new!r}" for name, old, new, _ in faults)
-    return Specimen(title, MODULE, written(bodies), mistakes)
-
-
-def specimens() -> Iterator[Specimen]:
-    for name, bodies in CORRECT.items():
-        yield Specimen(f"softmax regression with {name}", MODULE, written(bodies))
-    for fault in FAULTS:
-        yield faulty(fault)
+def specimens() -> list[Specimen]:
+    return list(MODULE.specimens())

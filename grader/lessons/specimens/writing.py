@@ -1,4 +1,8 @@
-"""Write specimens: a style is a template with slots, and a fault is other text for some slots."""
+"""Write specimens. A style is one right way to write a function, and a fault changes its text.
+
+A `$slot` marks a place that several styles have, so that one fault can be planted in any of them:
+`fault("no_shift", top="0")`. Any other text is replaced outright: `fault("uphill", {"-=": "+="})`.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,18 +25,21 @@ class Style:
 @dataclass(frozen=True)
 class Fault:
     mistakes: tuple[str, ...]
+    edits: Mapping[str, str]
     slots: Mapping[str, str]
 
     def fits(self, style: Style) -> bool:
-        return set(self.slots) <= set(Template(style.template).get_identifiers())
+        has_slots = set(self.slots) <= set(Template(style.template).get_identifiers())
+        return has_slots and all(old in style.template for old in self.edits)
 
 
 def style(name: str, template: str, **slots: str) -> Style:
     return Style(name, dedent(template).strip("\n"), slots)
 
 
-def fault(mistakes: str, **slots: str) -> Fault:
-    return Fault(tuple(mistakes.split()), slots)
+def fault(mistakes: str, edits: Mapping[str, str] | None = None, /, **slots: str) -> Fault:
+    """`mistakes` are the names that the judge should give, with spaces between. It may be empty."""
+    return Fault(tuple(mistakes.split()), edits or {}, slots)
 
 
 @dataclass(frozen=True)
@@ -45,13 +52,16 @@ class Task:
     styles: Sequence[Style]
     groups: Sequence[Sequence[Fault]]
     lone: Sequence[Fault] = ()
+    prefix: str = ""  # of its mistakes' names
 
     def write(self, style: Style, faults: Sequence[Fault]) -> str:
-        slots = {**self.slots, **style.slots}
+        slots, template = {**self.slots, **style.slots}, style.template
         for one in faults:
             slots |= one.slots
+            for old, new in one.edits.items():
+                template = template.replace(old, new)
         margin = " " * (len(self.signature) - len(self.signature.lstrip()) + 4)
-        return f"{self.signature}\n{indent(Template(style.template).substitute(slots), margin)}\n"
+        return f"{self.signature}\n{indent(Template(template).substitute(slots), margin)}\n"
 
 
 Choice = tuple[Style, Sequence[Fault]]
@@ -62,13 +72,14 @@ class Module:
     name: str
     head: str
     tasks: Sequence[Task]
+    at_once: int = 99  # the most functions that have faults in one specimen
 
     def specimen(self, choices: Sequence[Choice]) -> Specimen:
         """Write the module with a style and some faults for each of its tasks."""
         labels, source, mistakes = [], [self.head], {}
         for task, (style, faults) in zip(self.tasks, choices, strict=True):
-            planted = [mistake for one in faults for mistake in one.mistakes]
-            changes = [f"{slot}={text}" for one in faults for slot, text in one.slots.items()]
+            planted = [task.prefix + mistake for one in faults for mistake in one.mistakes]
+            changes = [str({**one.edits, **one.slots}) for one in faults]
             labels.append(f"{style.name} ({', '.join(changes)})" if faults else style.name)
             source.append(task.write(style, faults))
             if planted:
@@ -80,11 +91,11 @@ class Module:
         for at in range(max(len(task.styles) for task in self.tasks)):
             yield self.specimen([(task.styles[at % len(task.styles)], []) for task in self.tasks])
         faulty = [list(_each_fault(task)) for task in self.tasks]
-        for at in range(max(map(len, faulty))):
+        while turn := [at for at, left in enumerate(faulty) if left][: self.at_once]:
             yield self.specimen(
                 [
-                    choices[at] if at < len(choices) else (task.styles[0], [])
-                    for task, choices in zip(self.tasks, faulty, strict=True)
+                    faulty[at].pop(0) if at in turn else (task.styles[0], [])
+                    for at, task in enumerate(self.tasks)
                 ]
             )
 
