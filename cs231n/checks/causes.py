@@ -88,7 +88,8 @@ def causes(exam: Exam, name: str) -> list[Finding]:
     # The terms of a sum are often written apart, so a mistake may be in one and spare another.
     telling = ~also(Fit(0, (), 0)) | (not output.term)
     widest = max(also(fit)[telling].sum() for fit in fits)
-    best, *rest = fits = [fit for fit in fits if also(fit)[telling].sum() == widest]
+    fits = [fit for fit in fits if also(fit)[telling].sum() == widest]
+    best, *rest = sorted(fits, key=lambda fit: -also(fit).sum())
     exam.matched |= {fit.row - 1 for fit in fits if fit.row}
 
     found = worded(best)

@@ -114,7 +114,7 @@ def fits(
     found = [Fit(int(row), (), int(edits[row])) for row in np.flatnonzero(exact)]
     answered = yours[:, 0] >= 0
     if not (np.abs(yours[:, 1:]) > 1e-9).any():
-        zeros = answered.all() and (yours[:, 0] == rows[0, :, 0]).all()
+        zeros = answered.any() and (yours[:, 0] == rows[0, :, 0]).all()
         return found + [Fit(0, (MISSING,), 1)] * bool(zeros)
 
     # Each row's best multiple in each case, and whether that multiple is the student's array.

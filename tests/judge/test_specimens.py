@@ -7,24 +7,32 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from grader.lessons.specimens import Specimen, all_specimens, disagreement, linear_svm, search, sgd, softmax
+from grader.lessons.specimens import (
+    Specimen,
+    all_specimens,
+    disagreement,
+    linear_svm,
+    search,
+    sgd,
+    softmax,
+)
 from tests.judge.judging import CATALOGUE
 
 MODULES = [each.MODULE for each in (softmax, linear_svm, sgd, search)]
 
 
-@pytest.mark.parametrize("file", [f for f in CATALOGUE.files.values() if f.tasks], ids=lambda file: file.name)
-def test_every_declared_mistake_is_planted(file):
+@pytest.mark.parametrize("module", CATALOGUE.task_modules)
+def test_every_declared_mistake_is_planted(module):
     """Two functions that share their mistakes, through `also`, need each planted in only one."""
-    specimens = [one for one in all_specimens() if one.module == file.path.stem]
-    unplanted = []
-    for task in (task for task in file.tasks if not task.like):
-        drivers = [CATALOGUE.public[one.key].driver for one in file.tasks if task in (one, one.like)]
-        functions = [driver.title or driver.function for driver in drivers]
-        planted = {name for one in specimens for f in functions for name in one.mistakes.get(f, ())}
-        names = {task.prefix + name for name in task.mistakes}
-        unplanted += [f"{functions[0]}: {name}" for name in sorted(names - planted)]
-    assert unplanted == []
+    tasks = [task for task in CATALOGUE.tasks.values() if task.module.split(".")[-1] == module]
+    specimens = [one for one in all_specimens() if one.module == module]
+    unplanted = {(task, task.prefix + name) for task in tasks for name in task.mistakes}
+    for task in tasks:
+        driver = CATALOGUE.public[task.key].driver
+        for specimen in specimens:
+            planted = specimen.mistakes.get(driver.title or driver.function, ())
+            unplanted -= {(task.like or task, name) for name in planted}
+    assert sorted(f"{task.key}: {name}" for task, name in unplanted if not task.like) == []
 
 
 @st.composite

@@ -8,7 +8,6 @@ from grader.lessons.specimens import Specimen
 from grader.tasks.catalogue import Catalogue
 from grader.tasks.files import REGION
 
-
 MODULE = "softmax_regression"
 # The functions, in the order of their TODO regions.
 FUNCTIONS = (

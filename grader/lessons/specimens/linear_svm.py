@@ -1,5 +1,4 @@
 """Specimens of linear_svm.py."""
-# ruff: noqa: E501
 
 from . import Specimen, losses
 from .writing import Module, fault, style
@@ -32,7 +31,7 @@ NAIVE = (
         dW = dW.T
     """),
     style("slopes", losses.BY_SLOPES.format(
-        "np.delete(f - f[label] + 1, label).clip(min=0).sum()",
+        "np.delete(f - f[..., [label]] + 1, label, -1).clip(min=0).sum(-1)",
         "slopes = 1.0 * (f + 1 > f[label]); own = 1 - sum(slopes)",
     )),
 )  # fmt: skip
@@ -93,7 +92,11 @@ IN_LOOPS = (
     fault("running_count", {CHARGE: f"        {CHARGE}"}),
     fault("tied_scores", {"if j == y[i]:": "if s[j] == s[y[i]]:"}),
 )  # fmt: skip
-TOP, TOTAL, SHARE = "s[range(N), y].reshape(-1, 1)", "m.sum() + N * $own_margin", "ds[range(N), y] = -($count)"
+TOP, TOTAL, SHARE = (
+    "s[range(N), y].reshape(-1, 1)",
+    "m.sum() + N * $own_margin",
+    "ds[range(N), y] = -($count)",
+)
 ON_ARRAYS = (
     fault("true_score_ignored", {f" - {TOP}": ""}),
     fault("predicted_for_true", {TOP: "np.amax(s, 1)[:, None]"}),
@@ -106,6 +109,8 @@ ON_ARRAYS = (
     fault("true_share_kept", {SHARE: "ds[range(N), y] = 1"}),
     fault("boolean_shares", {"(m > 0) * 1.0 * $slope": "m > 0"}),
     fault("count_of_batch", {"(m > 0).sum(axis=1)": "(m > 0).sum()"}),
+    fault("hinge_missing", {"(m > 0)": "(m >= 0)"}),
+    fault("margin_as_slope", {"(m > 0).sum(axis=1)": "m.sum(axis=1)"}),
     fault("true_to_all", {SHARE: "ds -= count[:, None]"}),
 )  # fmt: skip
 

@@ -106,18 +106,19 @@ LONE = (
     fault("crash_broadcast", penalty_gradient="2 * reg * W.T"),
 )
 
+ADDED = "loss = loss $loss_mean + $penalty"
 TRUE, OTHERS = "dW[:, label] += own * x", "dW[:, k] += slopes[k] * x"
-NUDGED = """for d, k in np.ndindex(W.shape):
-        step = 1e-6 * x[d] * (np.arange(C) == k)
-        dW[d, k] += (cost_of(f + step, label) - cost_of(f - step, label)) / 2e-6"""
+NUDGED = """for k in range(C):
+        step = 1e-6 * np.outer(x, np.arange(C) == k)
+        dW[:, k] += (cost_of(f + step, label) - cost_of(f - step, label)) / 2e-6"""
 IN_LOOPS = (
     fault("first_example_only", {TRUE: f"{TRUE}\n    break"}),
     fault("last_example_only", {"    x, label": "    loss, dW = 0.0, np.zeros(W.shape)\n    x, label"}),
     fault("mean_inside_loop", {TRUE: f"{TRUE}\n    loss /= N\n    dW /= N"}, loss_mean="", gradient_mean=""),
     fault("running_total", {"loss += cost": "so_far += cost\n    loss += so_far"}, first="so_far = 0"),
     fault("class_skipped", {"k in range(C)": "k in range(C - 1)"}),
-    fault("last_class_only", {f"        if k != label:\n            {OTHERS}": f"        pass\n    if k != label:\n        {OTHERS}"}),
-    fault("column_overwritten", {OTHERS: "dW[:, k] = slopes[k] * x", TRUE: "dW[:, label] = own * x"}),
+    fault("last_class_only", {f"    if k != label:\n            {OTHERS}": f"    pass\n    if k != label: {OTHERS}"}),
+    fault("column_overwritten", {"+= own": "= own"}),
     fault("stale_class", {"dW[:, label]": "dW[:, k]"}),
     fault("classes_summed", {"dW[:, k] += slopes[k] * x": "dW += slopes[k] * x[:, None]"}),
     fault("true_sign", {"+= own": "-= own"}),
@@ -134,12 +135,12 @@ IN_LOOPS = (
     fault("weights_for_features", {"[k] * x": "[k] * W[:, k]", "own * x": "own * W[:, label]"}),
     fault("wrong_example", {"[k] * x": "[k] * X[k]", "own * x": "own * X[label]"}),
     fault("features_summed", {" * x": " * x.sum()"}),
-    fault("penalty_one_column", {"$penalty\n": "reg * W[:, k] @ W[:, k]\n", TRUE: TRUE}),
+    fault("penalty_one_column", {TRUE: f"{TRUE}; w = W[:, k]"}, penalty="reg * w.dot(w)"),
     fault("penalty_times_N", {"loss += cost": "loss += cost / N + reg * np.sum(W * W)"}, loss_mean="", penalty="0"),
-    fault("penalty_over_N_minus_one mean_inside_loop", {TRUE: f"{TRUE}\n    loss = (loss + $penalty) / N"}, last="loss -= reg * np.sum(W * W)", loss_mean=""),
-    fault("loss_per_example", {"loss += cost": "costs.append(cost)"}, first="costs = []", last="loss = np.array(costs)"),
-    fault("sizes_confused", {"x, label = X[i], y[i]": "x, label, row = X[i], y[i], W[i]"}),
-    fault("few_features", {"loss += cost": "loss += cost; pixel = x[label]"}),
+    fault("penalty_over_N_minus_one mean_inside_loop", {"+= cost": "= (loss + cost + reg * np.sum(W * W)) / N", ADDED: ""}),
+    fault("loss_per_example", {"loss += cost": "costs.append(cost)"}, first="costs = []", loss_mean="+ np.array(costs)"),
+    fault("sizes_confused", {"own * x": "own * x; print(x, W[i])"}),
+    fault("few_features", {"loss += cost": "loss += cost; true_score = x[label]"}),
     fault("numerical_gradient", {TRUE: NUDGED, OTHERS: "pass"}),
     fault("raise_left", {TRUE: f"{TRUE}\nraise NotImplementedError('To do: the loss')"}),
     fault("crash_xrange", {"k in range": "k in xrange"}),
@@ -151,6 +152,8 @@ AT_THE_END = (
     fault("gradient_missing", {"dW = dW $gradient_mean + $penalty_gradient": "", "dW =": "unused ="}),
     fault("reshaped", last="dW = (dW - 2 * reg * W).T.reshape(W.shape) + 2 * reg * W"),
     fault("data_over_C", loss_mean="/ (N * C)"),
+    fault("data_log2", loss_mean="/ N / math.log(2)"),
+    fault("data_log10", loss_mean="/ N / math.log(10)"),
     fault("data_sign", gradient_mean="/ -N"),
     fault("penalty_absolute", penalty="reg * np.abs(W).sum()", penalty_gradient="reg * np.sign(W)"),
     fault("penalty_squared_sum", penalty="reg * np.sum(W) ** 2"),
@@ -160,7 +163,7 @@ AT_THE_END = (
     fault("penalty_multiplies", {"$loss_mean + $penalty": "/ N * (1 + $penalty)"}),
     fault("penalty_on_loss", penalty="reg * loss / N"),
     fault("penalty_on_gradient", penalty_gradient="2 * reg * dW / N"),
-    fault("few_examples", first="last_class = X[C - 1]"),
+    fault("few_examples", first="true_scores = (X @ W)[y]"),
     fault("single_example", first="X = X.squeeze()"),
     fault("", {"[range(N), y]": "[[i for i in range(N)], y]"}),
 )  # fmt: skip

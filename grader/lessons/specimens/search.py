@@ -104,6 +104,7 @@ LONE = (
     fault("crash_arguments", make="make_classifier", settings="lr, reg"),
     fault("labels_mismatched", data="X_train, y_val"),
     fault("trained_on_part", data="X_train[:batch_size], y_train[:batch_size]"),
+    fault("crash_old_print", {"print(model.loss(X_val, y_val, reg)[0])": "print 'trained', lr, reg"}),
     fault("factory_ignored", {"for lr in learning_rates": "for lr in results"}),
     fault("results_incomplete", {"        results[$key] = ($value)\n": "", "return": "results[$key] = $value\nreturn"}),
     fault("counts", {".sum() / len(y_train)": ".sum()", ".sum() / len(y_val)": ".sum()"}),
@@ -111,7 +112,7 @@ LONE = (
     fault("accuracies_unexplained", {"/ len(y_val)": "/ len(y_train)"}),
     fault("best_missing", {"best, $record = model,": "best, $record = (lr, reg),"}),
     fault("first_as_best", {"$measure $better top": "val > 100 * top"}),
-    fault("best_unexplained", {"$measure $better top": "val > top / 2 > train / 3"}),
+    fault("best_unexplained", {"$measure $better top": "reg == regs[0]"}),
 )  # fmt: skip
 
 SIGNATURE = (

@@ -100,8 +100,10 @@ TRAINING = Task(
         fault("loss_not_called", {"self.loss(X[chosen], y[$labels], $reg)": "1.0, self.W * reg"}),
         fault("batch_shape", {"X[chosen]": "X.T[:, chosen]"}),
         fault("batch_not_from_data", {"X[chosen]": "X[chosen] - X[chosen].mean(axis=0)"}),
-        fault("drawn_unevenly", then="chosen = self.rng.integers(N - batch_size) + np.r_[:batch_size]"),
-        fault("weights_shape", {ANEW: "self.W = (self.W - learning_rate * grad).T.ravel()"}),
+        fault(
+            "drawn_unevenly", then="chosen = self.rng.choice(N - batch_size) + np.r_[:batch_size]"
+        ),
+        fault("weights_shape", {ANEW: "self.W = self.W - learning_rate * grad[None]"}),
         fault("step_same_for_all", {IN_PLACE: "self.W -= learning_rate * grad.mean()"}),
         fault("step_with_momentum", {IN_PLACE: "v = grad + (it and 0.5 * v); self.W -= $rate * v"}),
         fault("step_unexplained", {IN_PLACE: "self.W -= learning_rate * grad**2"}),

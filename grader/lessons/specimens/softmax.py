@@ -84,7 +84,7 @@ NAIVE = (
                     dW[:, c] += q * X[i]
     """),
     style("slopes", losses.BY_SLOPES.format(
-        "np.logaddexp.reduce(f) - f[label]",
+        "np.logaddexp.reduce(f, -1) - f[..., label]",
         "slopes = np.exp(f - np.logaddexp.reduce(f)); own = slopes[label] - 1",
     )),
 )  # fmt: skip
@@ -189,10 +189,15 @@ LONE = (
     fault("label_picks_rows", true="y"),
     fault("crash_log", log="(lambda p: np.log(p - 1))", true="range(N), y"),
 )
-Q, SUM, COST, TRUE = "np.exp(z[c]) / bottom", "bottom += np.exp(z[c])", "-= np.log(q)", "(q - 1) * X[i]"
+Q, SUM, COST, TRUE = (
+    "np.exp(z[c]) / bottom",
+    "bottom += np.exp(z[c])",
+    "-= np.log(q)",
+    "(q - 1) * X[i]",
+)
 IN_LOOPS = (
     fault("shift_divides", {"S[i] - max": "S[i] / max"}),
-    fault("shift_after_exp", {"S[i] - max(S[i])": "S[i]", "np.exp(z[c])": "(np.exp(z[c]) - max(z))"}),
+    fault("shift_after_exp crash_log", {"S[i] - max(S[i])": "S[i]", "np.exp(z[c])": "(np.exp(z[c]) - max(z))"}),
     fault("shift_half_applied", {Q: "np.exp(S[i, c]) / bottom"}),
     fault("true_class_not_in_sum", {SUM: f"if c != y[i]: {SUM}"}),
     fault("sum_unfinished", {f"{SUM}\n    for c in range(C):": SUM}),
@@ -202,7 +207,7 @@ IN_LOOPS = (
     fault("stale_scores", {"S[i] - max(S[i])": "S[0] - max(S[0])"}),
     fault("scores_not_reset", {"z = S[i] - max(S[i])": "z += S[i]; z -= max(z)"}, first="z = 0"),
     fault("multiplied_by_sum", {"/ bottom": "* bottom"}),
-    fault("exp_missing", {Q: "z[c] / bottom"}),
+    fault("exp_missing crash_log", {Q: "z[c] / bottom"}),
     fault("exp_twice", {"S[i] - max(S[i])": "np.exp(S[i] - max(S[i]))"}),
     fault("numerator_missing", {TRUE: "(1 / bottom - 1) * X[i]", "q * X[i]": "X[i] / bottom"}),
     fault("probabilities_missing", {"q * X[i]": "X[i]"}),
@@ -213,7 +218,7 @@ IN_LOOPS = (
     fault("true_score_missing", {COST: "+= np.log(bottom)"}),
     fault("log_of_sum_missing", {COST: "+= bottom - z[c]"}),
     fault("log_of_sum_sign", {COST: "-= z[c] + np.log(bottom)"}),
-    fault("log_of_top_only", {COST: f"-= np.log(np.exp(z[c])) / bottom"}),
+    fault("log_of_top_only", {COST: "-= np.log(np.exp(z[c])) / bottom"}),
     fault("fixed_class", {f"loss {COST}": "pass", "+= q * X[i]": f"+= q * X[i]\n    loss {COST}"}),
     fault("label_times_C_minus_one", {TRUE: "q * X[i]", "else:": "else:\n            dW[:, y[i]] -= X[i]"}),
     fault("label_inverted", {"j == y[i]))": "j != y[i]))"}),
@@ -226,7 +231,11 @@ IN_LOOPS = (
     fault("log_of_zero", {COST: "+= np.log(1 / q)"}),
     fault("gradient_underflow", {TRUE: "q * (q - 1) / q * X[i]"}),
 )  # fmt: skip
-P, LOSS, DW = "e / np.sum(e, axis=$axis, keepdims=True)", "$minus np.sum($log(p[range(N), y]))", "X.T.dot(p)"
+P, LOSS, DW = (
+    "e / np.sum(e, axis=$axis, keepdims=True)",
+    "$minus np.sum($log(p[range(N), y]))",
+    "X.T.dot(p)",
+)
 MINUS = "p[$true] -= $one"
 ON_ARRAYS = (
     fault("softmax_twice", {P: f"{P}\np = np.exp(p) / np.exp(p).sum(1)[:, None]"}),
@@ -251,9 +260,9 @@ ON_ARRAYS = (
     fault("spread_times_N", {"X.T @ hot": "X.T @ hot / N"}, gradient_mean=""),
     fault("spread_over_N", {"X.T @ p -": "X.T @ p / N -"}),
     fault("derivative_of_probability", {MINUS: f"own = p[range(N), y]; {MINUS}; p *= -own[:, None]"}),
-    fault("divided_by_probability", {MINUS: f"own = p[range(N), y]; {MINUS}; p /= own[:, None]"}),
+    fault("divided_by_probability gradient_underflow", {MINUS: f"own = p[range(N), y]; {MINUS}; p /= own[:, None]"}),
     fault("probabilities_squared", {MINUS: "p = p * (p - np.eye(C)[y])"}),
-    fault("exp_slope_missing", {MINUS: "p = 1 / e.sum(1)[:, None] - np.eye(C)[y] / e"}),
+    fault("exp_slope_missing shift_not_largest", {MINUS: "p = 1 / e.sum(1)[:, None] - np.eye(C)[y] / e"}),
 )  # fmt: skip
 
 MODULE = Module(

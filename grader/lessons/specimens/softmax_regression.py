@@ -6,7 +6,7 @@ from .writing import Fault, Module, Task, fault, style
 
 
 def task(signature: str, *lines: str | Fault) -> Task:
-    """Each text is a right body. The faults are planted in the first, which is in loops."""
+    """Each text is a right body. The first is in loops, and most faults are planted there."""
     name = signature.partition("(")[0]
     bodies = [one for one in lines if isinstance(one, str)]
     styles = [style(f"{name} {at + 1}", body) for at, body in enumerate(bodies)]
@@ -15,11 +15,11 @@ def task(signature: str, *lines: str | Fault) -> Task:
 
 
 # fmt: off
-TOP = "max(s)"
+TOP = " max(s)"
 SHIFTS = (
-    fault("overflow", {TOP: "0"}),
-    fault("shared_shift", {TOP: "np.max(scores)"}),
-    fault("shift_not_largest", {TOP: "min(s)"}),
+    fault("overflow", {TOP: " 0"}),
+    fault("shared_shift", {TOP: " np.max(scores)"}),
+    fault("shift_not_largest", {TOP: " np.mean(s)"}),
 )
 BY_LINES = """
     def one(s):
@@ -33,7 +33,7 @@ ALONG_AN_AXIS = (
     fault("wrong_axis", {"(one, axis,": "(one, 0,"}),
     fault("axis_ignored", {"(one, axis,": "(one, 1,"}),
     fault("axis_missing", {"np.apply_along_axis(one, axis, scores)": "np.reshape(one(scores.ravel()), scores.shape)"}),
-    fault("keepdims", {"for v in s)": "for v in s); total = np.exp(scores).sum(axis)", "top = max(s)": "top = 0", "for v in s]": "for v, total in zip(s, total + 0 * s)]"}),
+    fault("keepdims", {"max(s)": "0", "v in s]": "v, total in zip(s, np.exp(scores).sum(axis) + 0 * s)]"}),
     fault("half_shifted", {"sum(np.exp(v - top)": "sum(np.exp(v)"}),
     fault("twice", {"top = max(s)": "s = np.exp(s) / sum(np.exp(s)); top = 0"}),
 )
@@ -100,7 +100,7 @@ TASKS = (
         fault("transposed", {"j in range(num_classes)] for label in y": "label in y] for j in range(num_classes)"}),
         fault("labels_from_one", {"j == label": "j == range(num_classes)[label - 1]"}),
         fault("whole_columns", {"j == label": "j in y"}),
-        fault("classes_from_labels", {"range(num_classes)": "sorted(set(y))"}),
+        fault("classes_from_labels", {"in range(num_classes)": "in range(len(set(y)))"}),
     ),
     task(
         "cross_entropy_one_hot(P, Y)",

@@ -91,7 +91,6 @@ class LinearSVM(LinearClassifier):
 
 
 # ---- not handed out ----
-# fmt: off
 import traceback
 from collections.abc import Iterator
 from typing import Any
@@ -107,7 +106,7 @@ from grader.tasks import Rng, exercise, task, tuned
 def trainings(rng: Rng) -> Iterator[tuple[Any, ...]]:
     """The long run draws every example 30 times over, so any fair sampler reaches them all.
 
-    The batch sizes divide N, for those who work in epochs. Each row of X starts with its own number.
+    The batch sizes divide N, for those who work in epochs. Each row of X starts with its number.
     """
     X = np.column_stack([np.arange(210), rng.standard_normal((210, 3))])
     data = X, rng.permutation(np.arange(210) % 3), rng.standard_normal((4, 4, 3))
@@ -117,7 +116,7 @@ def trainings(rng: Rng) -> Iterator[tuple[Any, ...]]:
 
 @task(LinearClassifier.train, trainings, axes={"X": "ND"}, helpers=(), kind="gradient")
 def train(code: Code, X: Any, y: Any, grads: Any, settings: dict[str, Any]) -> Iterator[Any]:
-    """Train with a made-up loss, which returns the given gradients in turn and records each call."""
+    """Train with a made-up loss, which returns these gradients in turn and records each call."""
 
     def record(calls_a_step: int) -> dict[str, Any]:
         calls: list[list[Any]] = []
@@ -142,12 +141,15 @@ def train(code: Code, X: Any, y: Any, grads: Any, settings: dict[str, Any]) -> I
         except NotImplementedError as error:  # it may have called an unwritten loss by name
             if "loss" not in traceback.extract_tb(error.__traceback__)[-1].name:
                 raise
-        return {"calls": calls, "steps": calls[::calls_a_step], "W": classifier.W, "history": history}
+        steps = calls[::calls_a_step]
+        return {"calls": calls, "steps": steps, "W": classifier.W, "history": history}
 
     run = record(1)
-    calls, times = run["calls"], len(run["calls"]) / settings["num_iters"]
-    if times == 2 and all(np.array_equal(a[0], b[0]) for a, b in zip(calls[::2], calls[1::2], strict=True)):
-        run = record(2)
+    drawn = [call[0] for call in run["calls"]]
+    if len(drawn) == 2 * settings["num_iters"] and all(
+        map(np.array_equal, drawn[::2], drawn[1::2])
+    ):
+        run = record(2)  # it asks twice about each batch, so it must get the same answer twice
     yield "run", run | {"calls": len(run["calls"])}
 
 
@@ -158,9 +160,13 @@ class Run:
         self.seen, self.settings = exam.seen[at]["run"], exam.cases[at].args["settings"]
         if not self.seen["steps"]:
             raise Crashed(exam.say("loss_not_called"))
-        columns: list[list[Any]] = [list(map(numbers, one)) for one in zip(*self.seen["steps"], strict=True)]
+        recorded = zip(*self.seen["steps"], strict=True)
+        columns: list[list[Any]] = [list(map(numbers, one)) for one in recorded]
         self.rows, self.labels, self.regs, self.weights = columns
         self.weights.append(numbers(self.seen["W"]))
+
+    def moves(self) -> bool:
+        return not np.array_equal(self.weights[0], self.weights[-1])
 
 
 @train.rule("batches")
@@ -193,16 +199,31 @@ def batches(exam: Exam) -> Iterator[str]:
 
 
 DRAW, ONCE = "integers(num_train, size=batch_size)", "Choose the examples once, for both."
-train.mistake("loss_not_called", "train never calls self.loss, so it cannot work for more than one loss.", "Keep the supplied call: each subclass has a loss of its own.", kind="error")
-train.mistake("batch_shape", "X_batch should be (batch_size, D), and y_batch (batch_size,).", "Each example is a whole row of X.", kind="shape", edit={"X[chosen]": "X[chosen].T"})
-train.mistake("batch_not_from_data", "The rows of X_batch are not rows of X.", kind="loss", edit={"X[chosen]": "X[chosen] / 255"})
-train.mistake("batch_size_ignored", "Your batches do not have batch_size examples.", "", 0.5, kind="shape", edit={"size=batch_size": "size=64"})
-train.mistake("labels_not_batched", "y_batch does not have one label for each example in X_batch.", ONCE, kind="shape", edit={"y[chosen]": "y"})
-train.mistake("labels_sampled_separately", "The labels in y_batch do not belong to the examples in X_batch.", f"Are images and labels sampled separately? {ONCE}", kind="loss", edit={"y[chosen]": f"y[self.rng.{DRAW}]"})
-train.mistake("same_batch", "Every step gets the same batch.", "Draw inside the loop, and do not reset the random seed there.", kind="loss", edit={f"self.rng.{DRAW}": "np.arange(batch_size)"})
-train.mistake("part_of_data", "Your batches only ever come from part of the training set.", "The indices should range over all N examples, and X should not be replaced by a batch.", 0.3, kind="loss", edit={"(num_train, size": "(batch_size, size"})
-train.mistake("example_never_drawn", "Some example can never be drawn, though all the others are, many times.", "Check the ends of the range. Does the function that you call include the top one?", 0.9, kind="loss", edit={"(num_train, size": "(num_train - 1, size"})
-train.mistake("drawn_unevenly", "A few examples are seldom or never drawn.", "Draw each index on its own, so that all have the same chance.", kind="advice")
+# fmt: off
+train.mistake("loss_not_called", "train never calls self.loss, so it cannot work for more than one loss.",
+    "Keep the supplied call: each subclass has a loss of its own.", kind="error")
+train.mistake("batch_shape", "X_batch should be (batch_size, D), and y_batch (batch_size,).",
+    "Each example is a whole row of X.", kind="shape", edit={"X[chosen]": "X[chosen].T"})
+train.mistake("batch_not_from_data", "The rows of X_batch are not rows of X.",
+    kind="loss", edit={"X[chosen]": "X[chosen] / 255"})
+train.mistake("batch_size_ignored", "Your batches do not have batch_size examples.",
+    "", 0.5, kind="shape", edit={"size=batch_size": "size=64"})
+train.mistake("labels_not_batched", "y_batch does not have one label for each example in X_batch.",
+    ONCE, kind="shape", edit={"y[chosen]": "y"})
+train.mistake("labels_sampled_separately", "The labels in y_batch do not belong to the examples in X_batch.",
+    f"Are images and labels sampled separately? {ONCE}", kind="loss", edit={"y[chosen]": f"y[self.rng.{DRAW}]"})
+train.mistake("same_batch", "Every step gets the same batch.",
+    "Is it drawn outside the loop? Is the random seed set again inside it?",
+    kind="loss", edit={f"self.rng.{DRAW}": "np.arange(batch_size)"})
+train.mistake("part_of_data", "Your batches only ever come from part of the training set.",
+    "Do the indices range over all N examples? Is X replaced by a batch?", 0.3, kind="loss",
+    edit={"(num_train, size": "(batch_size, size"})
+train.mistake("example_never_drawn", "Some example can never be drawn, though all the others are, many times.",
+    "Check the ends of the range. Does the function that you call include the top one?", 0.9, kind="loss",
+    edit={"(num_train, size": "(num_train - 1, size"})
+train.mistake("drawn_unevenly", "A few examples are seldom or never drawn.",
+    "Draw each index on its own, so that all have the same chance.", kind="advice")
+# fmt: on
 
 
 def fit(targets: Any, *terms: Any) -> np.ndarray | None:
@@ -229,18 +250,11 @@ def steps(exam: Exam) -> Iterator[Any]:
     last = min(len(grads) + 1, *(len(run.weights) for run in runs))
     fits = [fit(run.weights[1:last], run.weights, grads) for run in runs]
     if fits[0] is None or fits[1] is None:
-        before, moves = np.array(runs[0].weights[: last - 1]), np.diff(runs[0].weights[:last], axis=0)
-        directions = {
-            "step_same_for_all": [np.ones_like(moves)],
-            "step_times_weights": [grads[: len(moves)] * before],
-            "step_by_sign": [np.sign(grads)],
-            "step_with_momentum": [grads, [0 * moves[0], *moves]],
-        }
-        yield next((name for name, terms in directions.items() if fit(moves, *terms) is not None), "step_unexplained")
+        yield wrong_direction(np.array(runs[0].weights[:last]), grads)
         return
     kept, moved = np.array([fits[0], fits[1]]).transpose(1, 0, 2)
     if np.abs(moved).max() < 1e-6 and close(kept, np.ones_like(kept)):
-        yield "step_missing" if np.array_equal(runs[0].weights[0], runs[0].weights[-1]) else "step_after_loop"
+        yield "step_after_loop" if runs[0].moves() else "step_missing"
         return
     if np.abs(kept).max() < 1e-3:
         yield "step_replaces"
@@ -249,14 +263,30 @@ def steps(exam: Exam) -> Iterator[Any]:
         yield "step_rescales"
     if moved.max() > 1e-6:
         yield "step_sign"
+    yield from wrong_length(exam, runs, np.abs(moved))
 
-    lengths = np.abs(moved)
+
+def wrong_direction(weights: np.ndarray, grads: np.ndarray) -> str:
+    """Name what W moves along, given W before the first step and after each."""
+    moves = np.diff(weights, axis=0)
+    directions: dict[str, list[Any]] = {
+        "step_same_for_all": [np.ones_like(moves)],
+        "step_times_weights": [grads[: len(moves)] * weights[:-1]],
+        "step_by_sign": [np.sign(grads)],
+        "step_with_momentum": [grads, [0 * moves[0], *moves]],
+    }
+    fitting = (name for name, terms in directions.items() if fit(moves, *terms) is not None)
+    return next(fitting, "step_unexplained")
+
+
+def wrong_length(exam: Exam, runs: list[Run], lengths: np.ndarray) -> Iterator[Any]:
+    """`lengths` (runs, steps) holds the multiple of the gradient that each step took."""
     settings = {name: np.array([run.settings[name] for run in runs]) for name in runs[0].settings}
     ratios = lengths[:, 0] / settings["learning_rate"]
     if lengths.max() < 1e-6:
         yield "step_ignores_gradient"
     elif not close(lengths, lengths[:, :1] + 0 * lengths, 1e-3):
-        rising = close(lengths, lengths[:, :1] * np.arange(1, last), 1e-3)
+        rising = close(lengths, lengths[:, :1] * (np.arange(lengths.shape[1]) + 1), 1e-3)
         yield "step_times_loss" if rising else "step_decays"
     elif close(lengths[0], lengths[1], 1e-3) or close(lengths[:, 0], settings["reg"], 1e-3):
         yield "learning_rate_ignored"
@@ -267,27 +297,51 @@ def steps(exam: Exam) -> Iterator[Any]:
             for verb, power in (("multiplied", 1.0), ("divided", -1.0))
             if close(ratios, values**power, 1e-3)
         )
-        yield exam.say("step_scaled", how=next(known, "not learning_rate times the gradient in length"))
+        yield exam.say(
+            "step_scaled", how=next(known, "not learning_rate times the gradient in length")
+        )
 
 
-STEP, ONLY = "learning_rate * grad", "The new W should depend only on the old W, grad and learning_rate."
+STEP, ONLY = (
+    "learning_rate * grad",
+    "The new W should depend only on the old W, grad and learning_rate.",
+)
 SAME = "Here every step is the same multiple of its gradient."
-train.mistake("weights_shape", "self.W does not stay an array of shape (D, C).", kind="shape", edit={f"self.W -= {STEP}": f"self.W = {STEP}.T"})
-train.mistake("step_same_for_all", "Your step moves every weight by the same amount.", ONLY, edit={STEP: "learning_rate * loss"})
-train.mistake("step_times_weights", "Your step multiplies the gradient by the weights.", ONLY, edit={STEP: f"{STEP} * self.W"})
-train.mistake("step_by_sign", "Your step uses only the gradient's signs.", ONLY, edit={"* grad": "* np.sign(grad)"})
-train.mistake("step_with_momentum", "Your step repeats part of the step before it.", f"That is momentum, and this task is plain SGD. {ONLY}", edit={"* grad": "* (v := grad + (0.9 * v if step else 0))"})
-train.mistake("step_unexplained", "Your step does not move W along the gradient that the loss returned.", ONLY)
-train.mistake("step_missing", "W never changes.", "Is the result stored in self.W?", edit={"self.W -=": "self.W -"})
-train.mistake("step_after_loop", "W changes only after the last step, not after each one.", "Check the indentation.", edit={STEP: f"{STEP} * (step == num_iters - 1)"})
-train.mistake("step_replaces", "Your step replaces W, rather than moving it from where it was.", edit={"self.W -=": "self.W = -"})
-train.mistake("step_rescales", "Your step also rescales W itself.", "learning_rate scales the gradient alone, and the penalty is in that already.", 0.3, edit={"* grad": "* (grad + reg * self.W)"})
-train.mistake("step_sign", "Your step goes uphill.", "The gradient points to where the loss rises fastest.", edit={"self.W -=": "self.W +="})
-train.mistake("step_ignores_gradient", "The gradient plays no part in your step.", edit={"* grad": "* self.W"})
-train.mistake("step_times_loss", "Your step is multiplied by the loss, or by the step's number.", SAME, 0.3, edit={STEP: f"{STEP} * loss"})
-train.mistake("step_decays", "The multiple of the gradient in your step changes from one step to the next.", SAME, 0.7, edit={STEP: f"{STEP} * 0.9**step"})
-train.mistake("learning_rate_ignored", "The length of your step does not depend on learning_rate.", "", 0.3, edit={STEP: "grad"})
-train.mistake("step_scaled", "Your step is {how}.", "The gradient is a mean over the batch already, and has the penalty in it.", 0.5, edit={STEP: f"{STEP} / batch_size"})
+# fmt: off
+train.mistake("weights_shape", "self.W does not stay an array of shape (D, C).",
+    kind="shape", edit={f"self.W -= {STEP}": f"self.W = {STEP}.T"})
+train.mistake("step_same_for_all", "Your step moves every weight by the same amount.",
+    ONLY, edit={STEP: "learning_rate * loss"})
+train.mistake("step_times_weights", "Your step multiplies the gradient by the weights.",
+    ONLY, edit={STEP: f"{STEP} * self.W"})
+train.mistake("step_by_sign", "Your step uses only the gradient's signs.",
+    ONLY, edit={"* grad": "* np.sign(grad)"})
+train.mistake("step_with_momentum", "Your step repeats part of the step before it.",
+    f"This task is plain SGD. {ONLY}", edit={"* grad": "* (v := grad + (0.9 * v if step else 0))"})
+train.mistake("step_unexplained", "Your step does not move W along the gradient that the loss returned.",
+    ONLY)
+train.mistake("step_missing", "W never changes.",
+    "Is the result stored in self.W?", edit={"self.W -=": "self.W -"})
+train.mistake("step_after_loop", "W does not change in the first steps, though it has by the end.",
+    "Is the step outside the loop?", edit={STEP: f"{STEP} * (step == num_iters - 1)"})
+train.mistake("step_replaces", "Your step replaces W, rather than moving it from where it was.",
+    edit={"self.W -=": "self.W = -"})
+train.mistake("step_rescales", "Your step also rescales W itself.",
+    "learning_rate scales the gradient alone, and the penalty is in that already.", 0.3,
+    edit={"* grad": "* (grad + reg * self.W)"})
+train.mistake("step_sign", "Your step goes uphill.",
+    "The gradient points to where the loss rises fastest.", edit={"self.W -=": "self.W +="})
+train.mistake("step_ignores_gradient", "The gradient plays no part in your step.",
+    edit={"* grad": "* self.W"})
+train.mistake("step_times_loss", "Your step is multiplied by the loss, or by the step's number.",
+    SAME, 0.3, edit={STEP: f"{STEP} * loss"})
+train.mistake("step_decays", "The multiple of the gradient in your step changes from one step to the next.",
+    SAME, 0.7, edit={STEP: f"{STEP} * 0.9**step"})
+train.mistake("learning_rate_ignored", "The length of your step does not depend on learning_rate.",
+    "", 0.3, edit={STEP: "grad"})
+train.mistake("step_scaled", "Your step is {how}.",
+    "The gradient is a mean over the batch already, and has the penalty in it.", 0.5, edit={STEP: f"{STEP} / batch_size"})
+# fmt: on
 
 
 @train.rule("loop")
@@ -302,15 +356,22 @@ def loop(exam: Exam) -> Iterator[str]:
         yield "loss_called_twice"
     if not all(close(reg, run.settings["reg"]) for run in runs for reg in run.regs):
         yield "reg_ignored"
-    if all(np.array_equal(run.weights[0], run.weights[-1]) for run in runs):
+    if not any(run.moves() for run in runs):
         raise Blocked("W must change first.")
 
 
-train.mistake("num_iters_ignored", "train does not ask for the loss once in each of num_iters steps.", "Check the loop, and where it returns.", kind="loss", edit={"range(num_iters)": "range(100)"})
-train.mistake("history", "train must return the list of each step's loss.", kind="shape", edit={"return loss_history": "return loss"})
-train.mistake("loss_called_twice", "train works out the same loss twice in each step.", "That does no harm, but takes twice as long.", kind="advice", edit={"append(loss)": "append(self.loss(X_batch, y_batch, reg)[0])"})
-train.mistake("reg_ignored", "The loss is not given the reg that train was given.", kind="penalty", edit={"y_batch, reg)": "y_batch, 0)"})
+# fmt: off
+train.mistake("num_iters_ignored", "train does not ask for the loss once in each of num_iters steps.",
+    "Check the loop, and where it returns.", kind="loss", edit={"range(num_iters)": "range(100)"})
+train.mistake("history", "train must return the list of each step's loss.",
+    kind="shape", edit={"return loss_history": "return loss"})
+train.mistake("loss_called_twice", "train works out the same loss twice in each step.",
+    "That does no harm, but takes twice as long.",
+    kind="advice", edit={"append(loss)": "append(self.loss(X_batch, y_batch, reg)[0])"})
+train.mistake("reg_ignored", "The loss is not given the reg that train was given.",
+    kind="penalty", edit={"y_batch, reg)": "y_batch, 0)"})
 train.mistake("changes_input", hint="Shuffle a list of indices instead.", kind="mutation")
+# fmt: on
 
 
 def weights_and_examples(rng: Rng, N: int, D: int, C: int, bias: float = 0) -> tuple[Any, Any]:
@@ -326,7 +387,14 @@ def weights_and_examples(rng: Rng, N: int, D: int, C: int, bias: float = 0) -> t
             return W, X
 
 
-@task(LinearClassifier.predict, lambda rng: [weights_and_examples(rng, N, 7, 10) for N in (23, 31)], axes={"X": "ND", "W": "DC"}, helpers=(), may_change=("W", "X"), spare=lambda rng: [weights_and_examples(rng, 4, 5, 3)])
+@task(
+    LinearClassifier.predict,
+    lambda rng: [weights_and_examples(rng, N, 7, 10) for N in (23, 31)],
+    axes={"X": "ND", "W": "DC"},
+    helpers=(),
+    may_change=("W", "X"),
+    spare=lambda rng: [weights_and_examples(rng, 4, 5, 3)],
+)
 def predict(code: Code, W: Any, X: Any) -> Iterator[Any]:
     classifier = code.LinearClassifier()
     classifier.W = W
@@ -334,30 +402,58 @@ def predict(code: Code, W: Any, X: Any) -> Iterator[Any]:
 
 
 SCORES, BEST = "X @ self.W", "np.argmax(X @ self.W, axis=1)"
-LOOP, ENDS = "Check where the loop or slice starts and stops.", ("0", "len(X) - 1")
+LOOP, ENDS = "Check where the loop or the index starts and stops.", ("0", "len(X) - 1")
+# fmt: off
 predict.mistake("lowest_score", "predict picks the class with the lowest score.", edit={"argmax": "argmin"})
-predict.mistake("score_for_label", "predict returns the best score itself.", "You want its position: the class.", edit={"argmax": "max"})
-predict.mistake("wrong_axis", "predict gives an answer for each class, rather than one for each example.", "The scores are (N, C). Which axis runs over the classes?", kind="shape", edit={"axis=1": "axis=0"})
-predict.mistake("axis_missing", "predict gives one number for the whole batch.", "Say which axis to look along.", kind="shape", edit={", axis=1": ""})
-predict.mistake("scores_for_labels", "predict returns a number for every class.", "You want the best class alone.", kind="shape", edit=[{BEST: SCORES}, {BEST: f"np.exp({SCORES}) / np.exp({SCORES}).sum(axis=1)[:, None]"}])
-predict.mistake("largest_size", "predict picks the score that is furthest from 0, even if it is negative.", edit={SCORES: f"abs({SCORES})"})
-predict.mistake("normalized_over_examples", "predict compares probabilities that add up to 1 down each class's column.", "Which axis runs over the classes? The scores alone have the same winner as their softmax.", edit=[{SCORES: f"(e := np.exp({SCORES}{shift})) / e.sum(axis=0)"} for shift in ("", f" - ({SCORES}).max(axis=1)[:, None]")])
-predict.mistake("one_example_for_all", "predict gives every example the answer for one of them.", "Check the index that you give to X, and the one that you give to the result.", edit=[{BEST: f"np.full(len(X), {BEST}[{end}])"} for end in ENDS])
-predict.mistake("one_example_only", "predict fills in the answer for one example, and leaves the rest at 0.", "Is a line that belongs in the loop outside it, or the return inside it?", edit=[{BEST: f"{BEST} * (np.arange(len(X)) == {end})"} for end in ENDS])
-predict.mistake("example_skipped", "predict leaves out one example.", LOOP, edit=[{BEST: f"{BEST} * (np.arange(len(X)) != {end})"} for end in ENDS])
-predict.mistake("class_skipped", "predict never considers one class.", LOOP, edit=[{SCORES: f"{SCORES}[:, :-1]"}, {BEST: f"(np.argmax({SCORES}[:, 1:], axis=1) + 1)"}])
-predict.mistake("bias_left_out", "predict leaves out the last row of W.", "X has its column of ones already.", edit={SCORES: "X[:, :-1] @ self.W[:-1]"})
+predict.mistake("score_for_label", "predict returns the best score itself.",
+    "You want its position: the class.", edit={"argmax": "max"})
+predict.mistake("wrong_axis", "predict gives an answer for each class, rather than one for each example.",
+    "The scores are (N, C). Which axis runs over the classes?", kind="shape", edit={"axis=1": "axis=0"})
+predict.mistake("axis_missing", "predict gives one number for the whole batch.",
+    "Say which axis to look along.", kind="shape", edit={", axis=1": ""})
+predict.mistake("scores_for_labels", "predict returns a number for every class.",
+    "You want the best class alone.",
+    kind="shape", edit=[{BEST: SCORES}, {BEST: f"np.exp({SCORES}) / np.exp({SCORES}).sum(axis=1)[:, None]"}])
+predict.mistake("largest_size", "predict picks the score that is furthest from 0, even if it is negative.",
+    edit={SCORES: f"abs({SCORES})"})
+predict.mistake("normalized_over_examples", "predict compares probabilities that add up to 1 down each class's column.",
+    "Which axis runs over the classes? The scores alone have the same winner as their softmax.",
+    edit=[{SCORES: f"(e := np.exp({SCORES}{shift})) / e.sum(axis=0)"} for shift in ("", f" - ({SCORES}).max(axis=1)[:, None]")])
+predict.mistake("one_example_for_all", "predict gives every example the answer for one of them.",
+    "Check the index that you give to X, and the one that you give to the result.",
+    edit=[{BEST: f"np.full(len(X), {BEST}[{end}])"} for end in ENDS])
+predict.mistake("one_example_only", "predict fills in the answer for one example, and leaves the rest at 0.",
+    "Is a line that belongs in the loop outside it, or the return inside it?",
+    edit=[{BEST: f"{BEST} * (np.arange(len(X)) == {end})"} for end in ENDS])
+predict.mistake("example_skipped", "predict leaves out one example.",
+    LOOP, edit=[{BEST: f"{BEST} * (np.arange(len(X)) != {end})"} for end in ENDS])
+predict.mistake("class_skipped", "predict never considers one class.",
+    LOOP, edit=[{SCORES: f"{SCORES}[:, :-1]"}, {BEST: f"(np.argmax({SCORES}[:, 1:], axis=1) + 1)"}])
+predict.mistake("bias_left_out", "predict leaves out the last row of W.",
+    "X has its column of ones already.", edit={SCORES: "X[:, :-1] @ self.W[:-1]"})
 predict.mistake("weights_ignored", "predict looks at X itself; the weights play no part.", edit={SCORES: "X"})
-predict.mistake("labels_from_one", "Your labels are all one too high.", "Classes count from 0.", edit={"return y_pred": "y_pred = y_pred + 1\nreturn y_pred"})
-predict.mistake("column", "predict returns shape (N, 1); it should be (N,).", "Compared with labels of shape (N,), a column broadcasts to (N, N) and spoils the accuracy.", kind="shape", edit={"return y_pred": "return y_pred[:, None]"})
-predict.mistake("row", "predict returns shape (1, N); it should be (N,).", "Drop the axis of length 1.", kind="shape", edit={"return y_pred": "return y_pred[None]"})
-predict.edge_case("negative_scores", "predict fails when all of an example's scores are below 0.", "The best score may be negative. What does your search for it start from?", kind="loss", case=lambda rng: weights_and_examples(rng, 12, 7, 10, bias=-20))
-predict.edge_case("other_sizes", "predict fails for a number of classes other than 10, or for fewer examples than features.", "Read every size from a shape.", kind="loss", case=lambda rng: weights_and_examples(rng, 4, 6, 3))
-predict.edge_case("single_example", "predict fails on a batch of one example.", "Does something squeeze away an axis of length 1?", kind="loss", case=lambda rng: weights_and_examples(rng, 1, 5, 10))
+predict.mistake("labels_from_one", "Your labels are all one too high.",
+    "Classes count from 0.", edit={"return y_pred": "y_pred = y_pred + 1\nreturn y_pred"})
+predict.mistake("column", "predict returns shape (N, 1); it should be (N,).",
+    "Compared with labels of shape (N,), a column broadcasts to (N, N) and spoils the accuracy.",
+    kind="shape", edit={"return y_pred": "return y_pred[:, None]"})
+predict.mistake("row", "predict returns shape (1, N); it should be (N,).",
+    "Drop the axis of length 1.", kind="shape", edit={"return y_pred": "return y_pred[None]"})
+predict.edge_case("negative_scores", "predict fails when all of an example's scores are below 0.",
+    "The best score may be negative. What does your search for it start from?",
+    kind="loss", case=lambda rng: weights_and_examples(rng, 12, 7, 10, bias=-20))
+predict.edge_case("other_sizes", "predict fails on a smaller problem, with three classes.",
+    "Is a size typed in? Read every size from a shape.", kind="loss", case=lambda rng: weights_and_examples(rng, 4, 6, 3))
+predict.edge_case("single_example", "predict fails on a batch of one example.",
+    "Does something squeeze away an axis of length 1?", kind="loss", case=lambda rng: weights_and_examples(rng, 1, 5, 10))
 for name in ("sign", "scaled", "sum_for_mean", "divided_twice"):  # a multiple of a label means nothing
     predict.mistake(name)
 
-exercise("sgd", "train and predict", train.part(5, "batches", "batches"), train.part(4, "steps", "steps"), train.part(1, "loop", "loop", "inputs"), predict.part(5), see="the section on stochastic gradient descent")
+exercise("sgd", "train and predict",
+    train.part(5, "batches", "batches"),
+    train.part(4, "steps", "steps"), train.part(1, "loop", "loop", "inputs"), predict.part(5),
+    see="section 6 of softmax.ipynb, or section 5 of svm.ipynb")
+# fmt: on
 
 
 # The final settings. The student's own loss and train must first be able to learn a tiny problem.
@@ -373,28 +469,43 @@ def own_classifier(code: Code, seed: int) -> Any:
     return classifier
 
 
-@task(LinearClassifier.train, lambda rng: [rng.permutation(np.arange(12) % 10)], label="softmax_loss_vectorized and train", helpers=())
+@task(
+    LinearClassifier.train,
+    lambda rng: [rng.permutation(np.arange(12) % 10)],
+    label="softmax_loss_vectorized and train",
+    helpers=(),
+)
 def learns(code: Code, favourites: Any) -> Iterator[Any]:
     """Each feature stands for one class, so learning means weights that point to those classes."""
     classifier, features = own_classifier(code, 0), np.arange(240) % 12
-    classifier.train(np.eye(12)[features], favourites[features], learning_rate=0.5, reg=1e-4, num_iters=30, batch_size=40)
+    X, y = np.eye(12)[features], favourites[features]
+    classifier.train(X, y, learning_rate=0.5, reg=1e-4, num_iters=30, batch_size=40)
     yield "trained", {"W": classifier.W}
 
 
 @learns.rule("learning")
 def has_learned(exam: Exam) -> Iterator[str]:
     W, favourites = numbers(exam.seen[0]["trained"]["W"]), exam.cases[0].args["favourites"]
-    if W is None or W.shape != (12, 10) or not np.isfinite(W).all() or np.mean(W.argmax(axis=1) == favourites) < 0.8:
+    if W is None or W.shape != (12, 10) or not np.isfinite(W).all():
+        raise Blocked("It does not learn.")
+    if np.mean(W.argmax(axis=1) == favourites) < 0.8:
         raise Blocked("It does not learn.")
     yield from ()
 
 
 @tuned(
-    "settings", "Final settings", cell="final_settings", needs=[learns], bias=True,
+    "settings",
+    "Final settings",
+    cell="final_settings",
+    needs=[learns],
+    bias=True,
     fields={"learning_rate": "rate", "reg": "size", "num_iters": "count", "batch_size": "count"},
-    budget={"num_iters": 2_000, "num_iters * batch_size": 200_000}, scale=(0.30, 0.37),
+    budget={"num_iters": 2_000, "num_iters * batch_size": 200_000},
+    scale=(0.30, 0.37),
 )
-def final_training(code: Code, X: Any, y: Any, seed: int, **settings: Any) -> tuple[Any, list[float]]:
+def final_training(
+    code: Code, X: Any, y: Any, seed: int, **settings: Any
+) -> tuple[Any, list[float]]:
     classifier = own_classifier(code, seed)
     losses = classifier.train(X, y, **settings)
     return lambda rows: rows @ classifier.W, losses

@@ -48,7 +48,6 @@ def grid_search(
 
 
 # ---- not handed out ----
-# fmt: off
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -80,7 +79,9 @@ def cases(rng: Rng) -> Iterator[tuple[Any, ...]]:
 
 
 @task(grid_search, cases, helpers=())
-def search(code: Code, rates: list, regs: list, budget: list, labels: Any, guesses: Any) -> Iterator[Any]:
+def search(
+    code: Code, rates: list, regs: list, budget: list, labels: Any, guesses: Any
+) -> Iterator[Any]:
     """Search with made-up classifiers, which remember how they were trained.
 
     Each example is a row of the identity matrix, so it is known wherever it turns up.
@@ -94,7 +95,16 @@ def search(code: Code, rates: list, regs: list, budget: list, labels: Any, guess
             self.runs: list[dict[str, Any]] = []
             made.append(self)
 
-        def train(self, X: Any, y: Any, learning_rate: float = 1e-3, reg: float = 1e-5, num_iters: int = 100, batch_size: int = 200, verbose: bool = False) -> list[float]:
+        def train(
+            self,
+            X: Any,
+            y: Any,
+            learning_rate: float = 1e-3,
+            reg: float = 1e-5,
+            num_iters: int = 100,
+            batch_size: int = 200,
+            verbose: bool = False,
+        ) -> list[float]:
             if not isinstance(self, Classifier):
                 raise TypeError("make_classifier must be called, with no arguments, before train")
             pair, rows = (float(learning_rate), float(reg)), np.argmax(X, axis=1)
@@ -127,12 +137,15 @@ def search(code: Code, rates: list, regs: list, budget: list, labels: Any, guess
     # The best is known by its weights, since a search may copy them into a new classifier.
     W: Any = best.W if isinstance(best, Classifier) else None
     chosen = (run for run, own in zip(trainings, weights, strict=True) if np.array_equal(own, W))
-    yield "search", {
-        "trainings": trainings[:200],
-        "results": list(results.items()) if isinstance(results, dict) else None,
-        "best": next(chosen, None),
-        "overwritten": best.runs[:-1][:200] if any(best is one for one in made) else [],
-    }
+    yield (
+        "search",
+        {
+            "trainings": trainings[:200],
+            "results": list(results.items()) if isinstance(results, dict) else None,
+            "best": next(chosen, None),
+            "overwritten": best.runs[:-1][:200] if any(best is one for one in made) else [],
+        },
+    )
 
 
 class Search:
@@ -146,8 +159,10 @@ class Search:
                 raise Unattempted(WRITE_IT)
             raise Crashed(exam.say("factory_ignored"))
         right = case["guesses"] == case["labels"]
-        both = zip(right[:, :NUM_TRAIN].mean(axis=1), right[:, NUM_TRAIN:].mean(axis=1), strict=True)
-        self.accuracies: dict[Pair, Any] = dict(zip(product(case["rates"], case["regs"]), both, strict=True))
+        self.accuracies: dict[Pair, Any] = {
+            pair: (row[:NUM_TRAIN].mean(), row[NUM_TRAIN:].mean())
+            for pair, row in zip(product(case["rates"], case["regs"]), right, strict=True)
+        }
         table = numbers(self.seen["results"])
         self.table: Any = table if table is not None and table.shape[1:] == (2, 2) else None
 
@@ -184,15 +199,28 @@ def training(exam: Exam) -> Iterator[str]:
 
 
 FRESH, SETTINGS = "Make a new one for each pair.", "y_train, learning_rate, reg"
-search.mistake("factory_ignored", "Your search trains none of the classifiers that make_classifier gives.", "Call it for each pair.", kind="error")
-search.mistake("arguments_swapped", "train is given learning_rate and reg the wrong way round.", "", 0.3, edit={SETTINGS: "y_train, reg, learning_rate"})
-search.mistake("grid_ignored", "train is not given the learning rates and penalties that the search was given.", "Pass both on to train.", edit={SETTINGS: "y_train, 1e-3, reg"})
-search.mistake("pairs_skipped", "Some pairs are never tried.", "Every learning rate should meet every reg. Does zip, or an early return, stop that?", 0.3, edit={"in regs": "in regs[:1]"})
-search.mistake("model_reused", "One classifier is reused, so each pair starts from the last one's weights.", f'And "best" is then only another name for that one classifier. {FRESH}', kind="mutation", edit={"= make_classifier()": "= best or make_classifier()"})
-search.mistake("trained_on_validation", "You train on the validation data.", "Validation accuracy means something only for examples that training never saw.", edit={"train(X_train, y_train": "train(X_val, y_val"})
-search.mistake("trained_on_part", "train is given only part of X_train.", "train draws its own batches.", edit={"train(X_train, y_train": "train(X_train[:9], y_train[:9]"})
-search.mistake("labels_mismatched", "The labels that train is given do not belong to its examples.", edit={"train(X_train, y_train": "train(X_train, y_val"})
-search.mistake("budget_ignored", "num_iters or batch_size is not passed on to train.", "", 0.6, edit={"reg, num_iters, batch_size": "reg"}, omission=True)
+# fmt: off
+search.mistake("factory_ignored", "Your search trains none of the classifiers that make_classifier gives.",
+    "Call it for each pair.", kind="error")
+search.mistake("arguments_swapped", "train is given learning_rate and reg the wrong way round.",
+    "", 0.3, edit={SETTINGS: "y_train, reg, learning_rate"})
+search.mistake("grid_ignored", "train is not given the learning rates and penalties that the search was given.",
+    "Pass both on to train.", edit={SETTINGS: "y_train, 1e-3, reg"})
+search.mistake("pairs_skipped", "Some pairs are never tried.",
+    "Every learning rate should meet every reg. Does zip, or an early return, stop that?", 0.3, edit={"in regs": "in regs[:1]"})
+search.mistake("model_reused", "A classifier is trained again, so one pair starts from another's weights.",
+    f'If you keep it as "best", that changes too. {FRESH}',
+    kind="mutation", edit={"= make_classifier()": "= best or make_classifier()"})
+search.mistake("trained_on_validation", "You train on the validation data.",
+    "Validation accuracy means something only for examples that training never saw.",
+    edit={"train(X_train, y_train": "train(X_val, y_val"})
+search.mistake("trained_on_part", "train is given only part of X_train.",
+    "train draws its own batches.", edit={"train(X_train, y_train": "train(X_train[:9], y_train[:9]"})
+search.mistake("labels_mismatched", "The labels that train is given do not belong to its examples.",
+    edit={"train(X_train, y_train": "train(X_train, y_val"})
+search.mistake("budget_ignored", "num_iters or batch_size is not passed on to train.",
+    "", 0.6, edit={"reg, num_iters, batch_size": "reg"}, omission=True)
+# fmt: on
 
 
 @search.rule("results")
@@ -211,7 +239,6 @@ def results(exam: Exam) -> Iterator[Any]:
         return
     right = np.array([one.accuracies[key] for key in keys])
     known = {
-        "": right,
         "accuracies_swapped": right[:, ::-1],
         "percentages": 100 * right,
         "counts": right * [NUM_TRAIN, NUM_VAL],
@@ -219,23 +246,38 @@ def results(exam: Exam) -> Iterator[Any]:
         "training_twice": right[:, [0, 0]],
         "validation_twice": right[:, [1, 1]],
     }
-    # Allow for rounding: a fraction to two places, or a percentage to none.
-    near = (name for name, other in known.items() if np.abs(values - other).max() < (0.6 if other.max() > 1 else 0.006))
-    if mistake := next(near, "accuracies_unexplained"):
-        yield mistake
+    if not rounds_to(right, values):
+        fitting = (name for name, other in known.items() if rounds_to(other, values))
+        yield next(fitting, "accuracies_unexplained")
+
+
+def rounds_to(exact: np.ndarray, values: np.ndarray) -> bool:
+    """A fraction may be rounded to two places, and a percentage to none."""
+    return np.abs(values - exact).max() < (0.6 if exact.max() > 1 else 0.006)
 
 
 VALUES = "= train_accuracy, val_accuracy"
-search.mistake("results_shape", "results must map each (learning_rate, reg) to a pair of accuracies.", kind="shape", edit={VALUES: "= val_accuracy"})
-search.mistake("keys_swapped", "The keys of results are (reg, learning_rate); they should be the other way round.", "", 0.5, kind="shape", edit={"[learning_rate, reg]": "[reg, learning_rate]"})
-search.mistake("results_incomplete", "results does not have one entry for each pair that you tried.", "Is it filled in inside both loops?", kind="shape", edit={"[learning_rate, reg]": "[learning_rate, regs[0]]"})
-search.mistake("accuracies_swapped", "The values in results have the validation accuracy first.", "", 0.5, edit={VALUES: "= val_accuracy, train_accuracy"})
-search.mistake("percentages", "The values in results are percentages, not fractions.", "", 0.5, edit={"float(": "100 * float("})
-search.mistake("counts", "The values in results are counts, not fractions.", "", 0.5, edit={"np.mean": "np.sum"})
-search.mistake("error_rates", "The values in results are the shares that are wrong, not right.", "", 0.5, edit={"==": "!="})
-search.mistake("training_twice", "The values in results have the training accuracy twice.", "", 0.5, edit={VALUES: "= train_accuracy, train_accuracy"})
-search.mistake("validation_twice", "The values in results have the validation accuracy twice.", "", 0.5, edit={VALUES: "= val_accuracy, val_accuracy"})
+# fmt: off
+search.mistake("results_shape", "results must map each (learning_rate, reg) to a pair of accuracies.",
+    kind="shape", edit={VALUES: "= val_accuracy"})
+search.mistake("keys_swapped", "The keys of results are (reg, learning_rate); they should be the other way round.",
+    "", 0.5, kind="shape", edit={"[learning_rate, reg]": "[reg, learning_rate]"})
+search.mistake("results_incomplete", "results does not have one entry for each pair that you tried.",
+    "Is it filled in inside both loops?", kind="shape", edit={"[learning_rate, reg]": "[learning_rate, regs[0]]"})
+search.mistake("accuracies_swapped", "The values in results have the validation accuracy first.",
+    "", 0.5, edit={VALUES: "= val_accuracy, train_accuracy"})
+search.mistake("percentages", "The values in results are percentages, not fractions.",
+    "", 0.5, edit={"float(": "100 * float("})
+search.mistake("counts", "The values in results are counts, not fractions.",
+    "", 0.5, edit={"np.mean": "np.sum"})
+search.mistake("error_rates", "The values in results are the shares that are wrong, not right.",
+    "", 0.5, edit={"==": "!="})
+search.mistake("training_twice", "The values in results have the training accuracy twice.",
+    "", 0.5, edit={VALUES: "= train_accuracy, train_accuracy"})
+search.mistake("validation_twice", "The values in results have the validation accuracy twice.",
+    "", 0.5, edit={VALUES: "= val_accuracy, val_accuracy"})
 search.mistake("accuracies_unexplained", "The accuracies in results are not the shares of examples that predict gets right.")
+# fmt: on
 
 
 @search.rule("best")
@@ -265,12 +307,23 @@ def best(exam: Exam) -> Iterator[Any]:
 
 
 RETURNED, BETTER = "The classifier that you return is", "if val_accuracy > best_accuracy"
-search.mistake("best_missing", "best must be one of the trained classifiers.", kind="shape", edit={"= classifier, val": "= None, val"})
-search.mistake("best_overwritten", "The classifier that you keep as best is then trained again, for other pairs.", FRESH, kind="mutation", edit={"= make_classifier()": "= best or make_classifier()\nclassifier.W = None"})
-search.mistake("last_as_best", f"{RETURNED} the last one trained.", "Do you update the best accuracy so far, as well as the classifier?", edit={BETTER: "if True"})
-search.mistake("first_as_best", f"{RETURNED} the first one trained.", "Check the value that the best accuracy starts from.", edit={BETTER: "if best is None"})
-search.mistake("chosen_on_training", f"{RETURNED} the one with the best training accuracy.", "That rewards overfitting; choose by validation accuracy.", edit={BETTER: "if (val_accuracy := train_accuracy) > best_accuracy"})
-search.mistake("worst_as_best", f"{RETURNED} the one with the lowest validation accuracy.", "Check the comparison.", edit={BETTER: "if best is None or val_accuracy < best_accuracy"})
+# fmt: off
+search.mistake("best_missing", "best must be one of the trained classifiers.",
+    kind="shape", edit={"= classifier, val": "= None, val"})
+search.mistake("best_overwritten", "The classifier that you keep as best is then trained again, for other pairs.",
+    FRESH, kind="mutation", edit={"= make_classifier()": "= best or make_classifier()\nclassifier.W = None"})
+search.mistake("last_as_best", f"{RETURNED} the last one trained.",
+    "Do you update the best accuracy so far, as well as the classifier?", edit={BETTER: "if True"})
+search.mistake("first_as_best", f"{RETURNED} the first one trained.",
+    "Check the value that the best accuracy starts from.", edit={BETTER: "if best is None"})
+search.mistake("chosen_on_training", f"{RETURNED} the one with the best training accuracy.",
+    "That rewards overfitting; choose by validation accuracy.",
+    edit={BETTER: "if (val_accuracy := train_accuracy) > best_accuracy"})
+search.mistake("worst_as_best", f"{RETURNED} the one with the lowest validation accuracy.",
+    "Check the comparison.", edit={BETTER: "if best is None or val_accuracy < best_accuracy"})
 search.mistake("best_unexplained", f"{RETURNED} not the one with the best validation accuracy.")
 
-exercise("search", "grid_search", search.part(4, "training", "training"), search.part(3, "results", "results"), search.part(3, "best", "best"), see="the section on searching in softmax.ipynb")
+exercise("search", "grid_search",
+    search.part(4, "training", "training"),
+    search.part(3, "results", "results"), search.part(3, "best", "best"), see="section 7 of softmax.ipynb")
+# fmt: on
