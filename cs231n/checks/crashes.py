@@ -64,6 +64,7 @@ CAUSES = (
     (r"truth value of an array|(length|size)-1 arrays|0-dimensional arrays|with a sequence",
      "array_for_number", "It uses a whole array where one number is needed.",
      "Python's own max, float and math functions take single numbers; numpy's take arrays."),
+    (r"bitwise_xor|for \^", "caret", "It uses ^, which in Python is not a power.", "A power is written **."),
     (r"Cannot cast", "integers", "It stores fractions in an array of whole numbers.", ""),
     (r"NoneType", "none", "It uses a value that is None.",
      "Is a variable still unset, or does a function lack its return?"),
