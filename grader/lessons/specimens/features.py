@@ -48,10 +48,16 @@ GRADIENTS = task(
 )
 POLAR = task(
     "strength_and_angle(gx, gy)",
-    "z = $z\nreturn $length, $angle",
-    {"z": "gx + 1j * gy", "length": "abs(z)", "angle": "np.mod(np.angle(z, deg=True), 180)"},
+    "z = $z\nreturn ($length, $angle)[::$order]",
+    {
+        "order": "1",
+        "z": "gx + 1j * gy",
+        "length": "abs(z)",
+        "angle": "np.mod(np.angle(z, deg=True), 180)",
+    },
     "polar_",
     [
+        ("swapped", "order", "-1"),
         ("no_root", "length", "gx * gx + gy * gy"),
         ("sizes_added", "length", "np.abs([gx, gy]).sum(0)"),
         ("radians", "angle", "np.angle(z) % 180"),
@@ -68,7 +74,8 @@ HISTOGRAMS = task(
     "histograms(values, weights, num_bins, top)",
     """
         index = np.clip($index, 0, $last)
-        return np.stack([np.sum($adds * (index $test b), axis=$axis) for b in range(num_bins)], $stack)
+        totals = [np.sum($adds * (index $test b), axis=$axis) for b in range($count)]
+        return np.stack(totals, $stack)
     """,
     {
         "index": "values // (top / num_bins)",
@@ -77,6 +84,7 @@ HISTOGRAMS = task(
         "test": "==",
         "axis": "1",
         "stack": "-1",
+        "count": "num_bins",
     },
     "histograms_",
     [
@@ -90,6 +98,9 @@ HISTOGRAMS = task(
         ("cumulative", "test", ">="),
         ("transposed", "stack", "0"),
         ("border", "index", "np.ceil(values / top * num_bins) - 1"),
+        ("zero", "adds", "weights * (values > 0)"),
+        ("empty_bins", "count", "int(index.max()) + 1"),
+        ("last_weight_only", "adds", "weights * ((index == b)[:, ::-1].cumsum(1)[:, ::-1] == 1)"),
         ("top", "last", "None"),
         ("loops", "index", "[row // (top / num_bins) for row in values]"),
     ],
@@ -119,6 +130,16 @@ CELLS = task(
         ("cells_by_column", "loops", "for c in columns for r in rows"),
         ("entries_by_column", "turn", ".swapaxes(1, 2)"),
         ("maps_interleaved", "joined", "np.array(cells)"),
+        (
+            "scattered",
+            "joined",
+            "maps.reshape(len(maps), size, len(rows), size, -1).swapaxes(2, 3)",
+        ),
+        (
+            "sides_swapped",
+            "joined",
+            "maps.reshape(-1, len(columns), size, len(rows), size).swapaxes(2, 3)",
+        ),
         ("axes_left", "shape", "len(maps), -1, size**2"),
     ],
 )
@@ -127,13 +148,14 @@ HOG = task(
     """
         gx, gy = image_gradients($grey)
         weights, values = [split_into_cells(one, cell_size) for one in strength_and_angle($arrow)]
-        return histograms($given, num_bins, top=$top).reshape($shape) / $by
+        return histograms($given, $bins, top=$top).reshape($shape) / $by
     """,
     {
         "grey": "to_grey(images)",
         "arrow": "gx, gy",
         "given": "values, weights",
         "top": "180",
+        "bins": "num_bins",
         "shape": "images.shape[0], -1",
         "by": "(cell_size * cell_size)",
     },
@@ -144,6 +166,7 @@ HOG = task(
         ("unweighted", "given", "values, 1 + 0 * values"),
         ("roles_swapped", "given", "weights, values"),
         ("top_wrong", "top", "360"),
+        ("settings_ignored", "bins", "9"),
         ("gradients_swapped", "arrow", "gy, gx"),
         ("grey_differs", "grey", "images.sum(-1) / 3"),
         ("row_for_each_cell", "shape", "-1, num_bins"),
@@ -153,12 +176,14 @@ HUE = task(
     "hue_features(images, num_bins=25)",
     """
         N, H, W, _ = images.shape
-        return histograms(to_hue(images).reshape(N, H * W), np.full((N, H * W), $each), num_bins, $top)
+        hues = to_hue(images).reshape(N, H * W)
+        return histograms(hues, np.full((N, H * W), $each), num_bins, $top)
     """,
     {"each": "1 / (H * W)", "top": "360"},
     "hue_",
     [
         ("counts", "each", "1"),
+        ("weighted", "each", "hues / (H * W)"),
         ("wrong_divisor", "each", "1 / (3 * H * W)"),
         ("top_wrong", "top", "180"),
     ],
@@ -168,11 +193,12 @@ STANDARDIZE = task(
     """
         spread = $spread
         spread = spread + $guard
-        return (features - $centre) / spread
+        return ($table - $centre) / spread
     """,
     {
         "spread": "np.std(train_features, 0)",
         "guard": "(spread < 1e-12)",
+        "table": "features",
         "centre": "np.mean(train_features, 0, keepdims=True)",
     },
     "standardize_",
@@ -181,6 +207,9 @@ STANDARDIZE = task(
         ("axis_missing", "spread", "np.std(train_features)"),
         ("variance", "spread", "np.var(train_features, 0)"),
         ("sample_deviation", "spread", "np.std(train_features, 0, ddof=1)"),
+        ("wrong_table", "table", "train_features"),
+        ("brackets", "table", "features * spread"),
+        ("not_scaled", "spread", "1"),
         ("not_centred", "centre", "0"),
         ("constant_column", "guard", "1e-8"),
     ],

@@ -119,6 +119,10 @@ NO_LOOPS = Task(
         fault("rows_added", total="own + others + 2 * products"),
         fault("cross_term_factor", total="own + others - products"),
         fault("own_term_wrong", own="X.sum(1)[:, None] ** 2"),
+        fault("terms_combined", total="own * others - 2 * products"),
+        fault("root_too_early", total="(own + others) ** 0.5 - 2 * products", root=""),
+        fault("result_overwritten", result="dists[len(X) - 1]"),
+        fault("sizes_mixed_up", result="dists[: len(self.X_train)]"),
         fault("crash_broadcast", own="(X * X).sum(1)"),
         fault(
             "loops", total="np.apply_along_axis(lambda x: ((x - self.X_train) ** 2).sum(1), 1, X)"
@@ -134,12 +138,13 @@ VOTE = Task(
         "labels": "[self.y_train[j] for j in nearest]",
         "winner": "max(sorted(labels), key=labels.count)",
         "target": "y_pred[i]",
+        "shape": "dists.shape[0]",
     },
     [
         style(
             "lists and floats",
             """
-            y_pred = np.zeros(dists.shape[0])
+            y_pred, seen = np.zeros($shape), []
             for i, row in enumerate(dists):
                 nearest = $nearest
                 labels = $labels
@@ -161,7 +166,7 @@ VOTE = Task(
         fault("tie_other", winner="max(set(labels), key=labels.count)"),
         fault(
             "tie_other",
-            winner="labels[np.argmax([labels[: n + 1].count(one) for n, one in enumerate(labels)])]",
+            winner="labels[np.argmax([labels[:n].count(c) for n, c in enumerate(labels)])]",
         ),
         fault("tie_largest", winner="max((labels.count(one), one) for one in labels)[1]"),
         fault("ignores_k", nearest="[row.argmin()]"),
@@ -179,6 +184,13 @@ VOTE = Task(
             winner="Counter(labels).most_common()[0][0]",
         ),
         fault("distances_ignored", nearest="range(k)"),
+        fault("k_typed_in", nearest="row.argsort()[:5]"),
+        fault("column_for_row", nearest="dists.T[i].argsort()[:k]"),
+        fault("fewest_votes", winner="min(range(max(labels) + 1), key=labels.count)"),
+        fault("votes_pile_up", labels="(seen := seen + list(self.y_train[nearest]))"),
+        fault("last_row_only", winner="np.bincount(labels).argmax() * (i + 1 == len(dists))"),
+        fault("returns_early", winner="np.bincount(labels).argmax(); break"),
+        fault("two_axes", shape="(len(dists), 1)"),
         fault("one_row_for_all", nearest="dists.argsort()[0, :k]"),
         fault("positions_for_labels", labels="list(nearest)"),
         fault("count_for_label", winner="Counter(labels).most_common(1)[0][1]"),
@@ -252,6 +264,15 @@ FOLDS = Task(
         fault("folds_skipped", turns="num_folds - 1"),
         fault("k_ignored", predict="predict(Xs[f])"),
         fault("images_for_distances", predict="predict_labels(Xs[f], k)"),
+        fault("factory_ignored", turns="0", best="1"),
+        fault("accuracies_unexplained", value="np.mean(guess == ys[0])"),
+        fault("best_k_missing", best="table"),
+        fault("best_k_unexplained", best="12"),
+        fault(
+            "folds_unexplained",
+            others="Xs[:f] + Xs[f + 1 :] + [Xs[f - 1]]",
+            labels="ys[:f] + ys[f + 1 :] + [ys[f - 1]]",
+        ),
         fault("error_rates", value="np.mean(guess != ys[f])"),
         fault("accuracies_shape", value="guess == ys[f]", best="15"),
         fault("worst_as_best", best="sorted(table, key=lambda k: sum(table[k]))[0]"),
