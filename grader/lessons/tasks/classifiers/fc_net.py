@@ -161,7 +161,7 @@ def class_of(code: Code) -> Any:
 
 
 def by_key(weights: Any, biases: Any) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for i, (W, b) in enumerate(zip(weights, biases, strict=True), 1):
         found |= {f"W{i}": W, f"b{i}": b}
     return found
