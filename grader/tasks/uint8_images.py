@@ -12,33 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from cs231n.checks.rows import Centred
+
 TILE_ROWS, TILE_COLUMNS = 256, 96
 
 
 def rows(pixels: np.ndarray, mean: np.ndarray, bias: bool) -> Any:
     """Return rows of which a trainer can take batches, in place of one large float32 array."""
     return Compact(pixels, mean) if bias else Centred(pixels, mean)
-
-
-@dataclass(frozen=True, eq=False)
-class Centred:
-    """Stands for `pixels - mean`. Each batch is an ordinary array."""
-
-    pixels: np.ndarray
-    mean: np.ndarray
-    dtype = np.dtype(np.float32)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.pixels.shape
-
-    def __len__(self) -> int:
-        return len(self.pixels)
-
-    def __getitem__(self, chosen: Any) -> np.ndarray:
-        batch = self.pixels[chosen].astype(np.float32)
-        batch -= self.mean
-        return batch
 
 
 @dataclass(frozen=True, eq=False)
