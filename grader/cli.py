@@ -1,6 +1,7 @@
 """The `grader` command: it finds the subcommands in `commands/`, and turns errors into messages."""
 
 import ast
+import gc
 import importlib
 import io
 import os
@@ -69,6 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
     # jsonschema would spend a second building this optional grammar, which nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # at the default of 700, a quarter of a report's time goes on it
     try:
         # Not click's own main(), which exits with 1 after Ctrl-C or a closed pipe.
         with grader.make_context("grader", [*arguments] or ["--help"]) as context:

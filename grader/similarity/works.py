@@ -77,8 +77,10 @@ def _graded(members: list[str], folder: Path, record: Record, rubric: Rubric) ->
     parts = {name: record.answers.get(name, "") for name in questions(rubric)}
     helpers = sorted(files.keys() - rubric.editable)
     for path in files.keys() & modules(rubric):
-        # Code that was moved to a helper module counts with the module that names it.
-        named = [one for one in helpers if PurePosixPath(one).stem.encode() in files[path]]
+        # Code that was moved to a helper module counts with the module that imports it.
+        imports = b" ".join(line for line in files[path].splitlines() if b"import " in line)
+        imported = re.findall(r"\w+", imports.decode(errors="replace"))
+        named = [one for one in helpers if PurePosixPath(one).stem in imported]
         parts[path] = "\n".join(as_text(files[one]) for one in (path, *named))[:MAX_TEXT]
 
     mistakes: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)

@@ -17,7 +17,7 @@ def entry(rate, reg, accuracy, scale):
     standing = Standing(Student("id"), "graded", 0, 100, 0, 0, 0, {}, "")
     outcome = Outcome(accuracy, False, settings={"learning_rate": rate, "reg": reg}, scale=scale)
     record = Record("id", tuned={"model": outcome})
-    return Entry(standing, record, {}, [])
+    return Entry(standing, record, {})
 
 
 @settings(derandomize=True, deadline=None)

@@ -172,7 +172,9 @@ def graded(grader, new_course, rubric, tmp_path_factory):
     wrong = dict.fromkeys(["g1", "g2", "g3"], right.replace(in_gradient, ""))
     wrong |= dict.fromkeys(["l1", "l2"], right.replace(in_loss, ""))
     wrong["half"] = right.replace(in_loss, f"{in_loss} / 2").replace(in_gradient, " + reg * W")
-    hand_in(course, rubric, {student: model | {SOFTMAX: code} for student, code in wrong.items()})
+    works = {student: model | {SOFTMAX: code} for student, code in wrong.items()}
+    works["l2"] |= {SOFTMAX: "from .mine import *", SOFTMAX.replace("softmax", "mine"): wrong["l2"]}
+    hand_in(course, rubric, works)
     with gradebook.opened(Course.open(course)) as book:
         gradebook.enrol(book, [Student("l1", "Same", "Name"), Student("l2", "Same", "Name")])
     assert grader("grade", course).code == 0
