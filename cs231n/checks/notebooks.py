@@ -76,11 +76,13 @@ def find(
         if (cells := _cells(content)) is None:
             unreadable.append(path)
             continue
-        readings = {name: read(path, cells, outline) for name, outline in outlines.items()}
-        name = max(readings, key=lambda name: (_likeness(readings[name]), plain_name(path) == name))
-        answered = any(answer.versions for answer in readings[name].answers.values())
-        if answered or _likeness(readings[name]) >= 3 or plain_name(path) == name:
-            candidates[name].append(readings[name])
+        # Only the outline that shares the most cells with it is worth reading it against.
+        keys = {key for raw in cells for key in _keys(raw)}
+        name = max(outlines, key=lambda n: (_shared(outlines[n], keys), plain_name(path) == n))
+        notebook = read(path, cells, outlines[name])
+        answered = any(answer.versions for answer in notebook.answers.values())
+        if answered or _likeness(notebook) >= 3 or plain_name(path) == name:
+            candidates[name].append(notebook)
     return {name: _choose(name, found) for name, found in candidates.items() if found}, unreadable
 
 
@@ -225,6 +227,18 @@ def joined(source: Any) -> str:
     lines = source if isinstance(source, list) else [source]
     text = "".join(line for line in lines if isinstance(line, str))
     return text.replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def _keys(raw: dict[str, Any]) -> list[str]:
+    """Return what a cell can be known by: its ids, and its first line."""
+    metadata = raw["metadata"] if isinstance(raw.get("metadata"), dict) else {}
+    nbgrader = metadata["nbgrader"] if isinstance(metadata.get("nbgrader"), dict) else {}
+    keys = nbgrader.get("grade_id"), raw.get("id"), metadata.get("id")
+    return [key for key in (*keys, opening(joined(raw.get("source")))) if key and type(key) is str]
+
+
+def _shared(outline: Outline, keys: set[str]) -> int:
+    return sum(not keys.isdisjoint((slot.name, slot.id, slot.opening)) for slot in outline)
 
 
 def _likeness(notebook: Notebook) -> int:

@@ -60,7 +60,8 @@ def sort(
         if not _is_importable(path):
             place = str(PurePosixPath(place).with_name(f"{plain_name(path)}.py"))
         if place in supplied:
-            if tidy(code[path]) != tidy(supplied[place]):
+            # A loose __init__.py may be the one from cs231n/classifiers/.
+            if tidy(code[path]) not in map(tidy, [supplied[place], *stubs.values()]):
                 edited[place] = code[path]
         elif place not in graded:
             modules.setdefault(place, code[path])
