@@ -67,14 +67,14 @@ def plot_training(data: Data, solvers: Mapping[str, Any]) -> None:
         losses = np.array(solver.loss_history)
         window = 1 + len(losses) // 30
         smooth = np.convolve(losses, np.ones(window) / window, mode="valid")
-        blew_up = not losses[-1] < 3 * losses[0]
+        blew_up = not np.isfinite(losses[-1]) or losses[-1] > 3 * losses[0]
         label = f"{name} (blew up)" if blew_up else name
         (line,) = left.plot(np.arange(len(smooth)) + window / 2, smooth, label=label)
         right.plot(solver.checked_at, solver.train_acc_history, "--", c=line.get_color())
         right.plot(solver.checked_at, solver.val_acc_history, ".-", c=line.get_color())
     # A run that blows up leaves by the top, and does not flatten the others.
-    firsts = [solver.loss_history[0] for solver in solvers.values()]
-    highest = 1.3 * max(filter(np.isfinite, firsts), default=1)
+    firsts = [next(filter(np.isfinite, one.loss_history), 1) for one in solvers.values()]
+    highest = 1.3 * max(firsts)
     if left.get_ylim()[1] > highest:
         left.set_ylim(0, highest)
     right.plot([], "--", c="grey", label="training")

@@ -9,7 +9,7 @@ import random
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import cache, partial, reduce
 from types import ModuleType
 from typing import Any
@@ -109,6 +109,9 @@ def drive(
     argument. In "count", Python's steps are counted. For `answers`, see `Interception`.
     """
     driver = Driver(**fields)
+    # A module first imported under the interception would keep that run's wrappers for good.
+    with suppress(Exception, SystemExit):  # the driver will meet the error
+        loading.load(driver.module)
     with Interception(driver.helpers, answers) as helpers:
         return [_run(driver, args, mode, helpers) for args in cases]
 

@@ -79,7 +79,8 @@ def judge(trial: Trial, exercise: Exercise, needed: list[Exam]) -> Iterator[Find
     hint = f"Points rise evenly from none at {low:g} to all at {high:g}."
     if outcome.diverged:
         message = f"With these settings the steps are too large. {message}"
-        hint = f"Try a learning_rate ten times smaller, or a smaller reg if it is large. {hint}"
+        other = ", or a smaller reg if it is large" * ("reg" in settings)
+        hint = f"Try a learning_rate ten times smaller{other}. {hint}"
         yield Finding("loss", "diverged", message, hint, used, credit)
     else:
         hint += " Search further, and more widely if your best settings lie on an edge."

@@ -20,4 +20,4 @@ sys.path.insert(0, str(homes[0]))
 from cs231n import autoreload, check  # noqa: E402, F401
 
 autoreload.reload_on_save(get_ipython())
-print("Ready. Your code goes in", homes[0] / "cs231n" / "classifiers")
+print("Ready. Your code goes in", homes[0] / "cs231n")

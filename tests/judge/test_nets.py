@@ -1,5 +1,8 @@
 """A mistake in one part of a net is charged there alone, and loose files may have other shapes."""
 
+import subprocess
+import sys
+
 import pytest
 
 from grader.judging.diagnose import diagnose
@@ -40,6 +43,17 @@ def test_a_nets_own_mistake_is_named_through_a_wrong_layer(judged):
     layers = edited(LAYERS, ("dout * (x > 0)", "dout * (dout > 0)")).encode()
     results = judged("fc_net", edited(NETS, ("0.5 * self", "self")), beside={LAYERS: layers})
     assert list(mistakes(results).values()) == [{"half_missing", "inherits"}] * 2
+
+
+def test_a_wrong_layer_costs_the_net_nothing_at_home_either(tmp_path):
+    folder = tmp_path / "handout"
+    solve = [sys.executable, "-m", "grader", "solution", folder, "--notebooks", "two_layer_net"]
+    subprocess.run(solve, check=True, capture_output=True)
+    (folder / LAYERS).write_text(edited(LAYERS, ("dout.sum(", "dout.mean(")))
+    check = [sys.executable, "-c", "import cs231n; cs231n.check('two_layer_loss')"]
+    said = subprocess.run(check, cwd=folder, capture_output=True, encoding="utf-8").stdout
+    assert "15 / 15" in said
+    assert "depends on your affine_backward" in said
 
 
 def loosely(folder, **sources):

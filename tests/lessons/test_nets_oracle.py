@@ -137,6 +137,15 @@ def test_the_solver_keeps_float32_and_the_best_parameters():
     assert {w.dtype for w in net.params.values()} == {np.dtype(np.float32)}
 
 
+def test_the_solver_goes_on_while_only_the_loss_is_infinite():
+    net, data = problem(np.float32)
+    right = net.loss
+    net.loss = lambda X, y: (np.inf, right(X, y)[1])
+    solver = Solver(net, data, num_iters=5)
+    solver.train()
+    assert solver.loss_history == [np.inf] * 5
+
+
 def test_the_solver_stops_when_the_loss_blows_up(capsys):
     solver = Solver(*problem(np.float32), optim_config={"learning_rate": 1e9}, num_iters=500)
     solver.train()

@@ -48,7 +48,7 @@ class Solver:
         self.best_params: dict[str, np.ndarray] = {}
 
     def train(self) -> None:
-        """Train the model. If the loss becomes inf or nan, stop there."""
+        """Train the model. If the gradients become inf or nan, stop there."""
         X, y, params = self.data["X_train"], self.data["y_train"], self.model.params
         rule, batch_size = getattr(optim, self.update_rule), int(self.batch_size)
         epoch = max(len(X) // batch_size, 1)
@@ -73,7 +73,8 @@ class Solver:
             done = step + 1
             if self.print_every and done % self.print_every == 0:
                 self._say(f"step {done:5d} of {steps}:  loss {loss:.3f}")
-            if not np.isfinite(loss):
+            # The loss alone may be inf, from the log of 0, while the gradients are still right.
+            if not np.isfinite(loss) and not all(np.isfinite(g).all() for g in grads.values()):
                 self._say(f"The loss became {loss} at step {done}. Try a smaller learning rate.")
                 break
             if "X_val" in self.data and (done % (self.check_every or epoch) == 0 or done == steps):
