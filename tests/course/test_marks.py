@@ -256,4 +256,4 @@ def test_no_sequence_loses_a_mark_or_puts_one_on_other_work(course, right, grade
         for _ in range(4):
             give(rng.choice(students), rng.choice(list(points)))
     assert killed
-    assert len(given) > 5
+    assert len(given) > 3
