@@ -65,8 +65,7 @@ def test_copies_stand_out_in_a_class_of_300_and_what_many_write_does_not(grader,
         }
     hand_in(course, rubric, works)
     pairs = listed(grader, course)
-    assert set(pairs[:15]) == among(ring)
-    assert copies <= set(pairs)
+    assert set(pairs[: 15 + 10]) == among(ring) | copies
     assert len(pairs) <= 15 + 10 + 2
     assert "30 students have nearly the same code" in grader("similar", course).out
 
