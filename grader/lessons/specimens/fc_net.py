@@ -92,6 +92,12 @@ LOSS_FAULTS = [
     fault("scores_not_stored", {"return out": "return None"}),
     fault("not_a_pair", {END: "return loss"}),
     fault("backward_missing", {END: "return loss, {}"}),
+    fault("loss_missing", {END: "return 0.0, grads"}),
+    fault("penalty_uneven", {TERM: f"{TERM} * (1, 3)[k == 2]"}),
+    fault(
+        "reg_grad_factor reg_grad_summed_to_scalar",
+        {SLOPE: f"(3 * {SLOPE} if k > 1 else 7 * self.reg)"},
+    ),
     fault("gradient_missing", {END: f'del grads["b1"]\n{END}'}),
     fault("gradient_shape", {"d.sum(0)": "d.sum(1)"}),
     fault("gradient_extra_axis", {"d.sum(0)": "d.sum(0, keepdims=True)"}),
@@ -168,7 +174,7 @@ DEEP_LOSS = Task("FullyConnectedNet.loss", LOSS, {}, LOSSES, [], [
     fault("last_layer_missing_reg_grad", {SLOPE: f"{SLOPE} * (k != L)"}),
     fault("first_layer_missing_reg_grad", {SLOPE: f"{SLOPE} * (k != 1)"}),
     fault("penalty_overwritten_not_summed", {"loss += self": "penalty = self", END: "return loss + penalty, grads"}),
-    fault("reg_grad_one_layer", {'    grads["W%d" % k] = grads': 'grads["W%d" % k] = grads'}),
+    fault("layer_missing_reg_grad", {'    grads["W%d" % k] = grads': 'grads["W%d" % k] = grads'}),
     fault("penalty_stale_index", {TERM: 'np.square(P["W%d" % L]).sum()'}),
     fault("needs_two_hidden_layers", {"out, inputs =": "assert L > 2\nout, inputs ="}),
 ])  # fmt: skip

@@ -133,13 +133,14 @@ class FullyConnectedNet:
 
 
 # ---- not handed out ----
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 from cs231n.checks import values
-from cs231n.checks.compare import close, numbers
+from cs231n.checks.compare import close, is_multiple, numbers
 from cs231n.checks.driving import Code
 from cs231n.checks.exam import WRITE_IT, Exam
 from cs231n.checks.model import Finding, Unattempted
@@ -402,46 +403,75 @@ def passes(code: Code, X: Any, y: Any, weights: list, biases: list, reg: float) 
     scores = net.loss(X)
     yield "scores", scores, "scores_not_stored" * (scores is None)
     loss, gradient, slip = evaluated(*with_params(code, params, 0.0, as_own), X, y)
-    yield "loss", loss, slip * (slip == "not_a_pair")
+    full_loss, full_gradient, _ = evaluated(*with_params(code, params, reg, as_own), X, y)
+    unset = "" if np.any(loss) or np.any(full_loss) else "loss_missing"
+    loss_slip = slip if slip == "not_a_pair" else unset
+    yield "loss", loss, loss_slip
     yield "gradient", gradient, slip
-    full_loss, full_gradient, slip = evaluated(*with_params(code, params, reg, as_own), X, y)
-    yield "penalty", difference(full_loss, loss), slip * (slip == "not_a_pair")
-    yield "penalty's gradient", difference(full_gradient, gradient), slip * (full_gradient is None)
+    yield "penalty", difference(full_loss, loss), loss_slip
+    yield "penalty's gradient", difference(full_gradient, gradient), slip * (gradient is None)
 
 
 def difference(one: Any, other: Any) -> Any:
     return None if one is None or np.shape(one) != np.shape(other) or other is None else one - other
 
 
-def by_layer(exam: Exam) -> Iterator[Finding]:
+def pieces(exam: Exam, name: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Cut the deepest case's gradients apart. Yield each key, the student's and the right one."""
+    case, start = exam.cases[-1], 0
+    yours, expected = exam.read(case, exam.observed[-1], name), case.expected[0][name]
+    if yours is not None and yours.shape == expected.shape:
+        for key, value in by_key(case.args["weights"], case.args["biases"]).items():
+            yield key, yours[start : start + value.size], expected[start : start + value.size]
+            start += value.size
+
+
+def gradient_by_layer(exam: Exam) -> Iterator[Finding]:
     """Where a wrong gradient has no known cause, say how far back it is right."""
     for found in values.explain(exam, "gradient"):
-        for case, seen in zip(exam.cases, exam.observed, strict=True):
-            params, yours = (
-                by_key(case.args["weights"], case.args["biases"]),
-                exam.read(case, seen, "gradient"),
-            )
-            if (
-                found.mistake == "unexplained"
-                and yours is not None
-                and yours.shape == case.expected[0]["gradient"].shape
-            ):
-                ends = np.cumsum([value.size for value in params.values()])
-                pieces = zip(
-                    params,
-                    np.split(yours, ends),
-                    np.split(case.expected[0]["gradient"], ends),
-                    strict=False,
-                )
-                if wrong := [
-                    key for key, one, expected in pieces if not close(one, expected, 1e-3)
-                ]:
-                    found = replace(
-                        found,
-                        detail=f"In a net of {len(params) // 2} layers, these gradients are wrong: {', '.join(wrong)}.",
-                    )
-                    break
-        yield found
+        wrong = [
+            key for key, *both in pieces(exam, "gradient") if not close(both[0], both[1], 1e-3)
+        ]
+        detail = f"In a net of {len(exam.cases[-1].args['weights'])} layers, these are wrong: "
+        unexplained = wrong and found.mistake == "unexplained"
+        yield replace(found, detail=detail + ", ".join(wrong)) if unexplained else found
+
+
+def penalty_gradient_by_layer(exam: Exam) -> Iterator[Finding]:
+    """Layers are often written apart, so each may have a mistake of its own."""
+    found, keys = values.explain(exam, "penalty's gradient"), defaultdict(list)
+    for key, yours, expected in pieces(exam, "penalty's gradient"):
+        zero = np.abs(yours).max() < 1e-6
+        if key[0] == "b":
+            keys["" if zero else "bias_regularized_in_grad_only"].append(key)
+        elif zero:
+            keys["layer_missing_reg_grad"].append(key)
+        elif np.ptp(yours) < 1e-6:
+            keys["reg_grad_summed_to_scalar"].append(key)
+        elif not close(yours, expected, 1e-3):
+            keys["reg_grad_factor" if is_multiple(yours, expected) else "unknown"].append(key)
+    keys.pop("", None)
+    if keys and "unknown" not in keys and not all(one.named and one.certain for one in found):
+        found = [exam.say(name, f"It shows in {', '.join(keys[name])}.") for name in keys]
+    yield from (replace(one, kind="penalty") for one in found)
+
+
+def penalty_by_layer(exam: Exam) -> Iterator[Finding]:
+    """Doubling one layer's weights shows how many times the penalty counts that layer."""
+    found, args = values.explain(exam, "penalty"), exam.cases[-1].args
+    if not all(one.named and one.certain for one in found):
+        weights, counts = args["weights"], []
+        usual = numbers(exam.observed[-1].values.get("penalty"))
+        shares = np.array([args["reg"] * np.vdot(W, W) / 2 for W in weights])
+        for layer, share in zip(weights, shares, strict=True):
+            seen = exam.observe(args | {"weights": [2 * W if W is layer else W for W in weights]})
+            rise = difference(numbers(seen.values.get("penalty")), usual)
+            counts.append(np.nan if rise is None else np.sum(rise) / (3 * share))
+        halves = np.round(np.multiply(counts, 2)) / 2 + 0.0
+        if np.ptp(halves) > 0 and close(counts, halves, 1e-3) and close(usual, halves @ shares):
+            listed = ", ".join(f"W{i} {count:g}" for i, count in enumerate(halves, 1))
+            found = [exam.say("penalty_uneven", f"Times that each is counted: {listed}.")]
+    yield from found
 
 
 def net_case(rng: Rng, N: int, *sizes: int) -> dict[str, Any]:
@@ -480,11 +510,15 @@ def loss_task(function: Any, *shapes: tuple[int, ...]) -> Task:
     net.output("penalty", subject="The penalty in your loss", kind="penalty", hint="Compare it with the formula, term by term.")
     net.output("penalty's gradient", subject="The penalty's part of your gradient", kind="penalty", hint="Differentiate the penalty with respect to one weight.")
     # fmt: on
-    net.rule("gradient")(by_layer)
+    net.rule("gradient")(gradient_by_layer)
+    net.rule("penalty")(penalty_by_layer)
+    net.rule("penalty's gradient")(penalty_gradient_by_layer)
     same_keys = "grads needs the same keys and shapes as self.params."
     # fmt: off
     net.mistake("scores_not_stored", "Without y, {function} gives None.", "Does the last layer's output reach the name scores?")
     net.mistake("not_a_pair", "With y, {function} does not give a loss and a dictionary of gradients.", kind="shape")
+    net.mistake("loss_missing", "Your loss is 0 or None, whatever it is given.", "Does the result of softmax_loss reach the name loss?", omission=True)
+    net.mistake("penalty_uneven", "Your penalty does not count every layer's weights exactly once.", "Which layer does each of its terms look up, and with what factor?", 0.4, kind="penalty")
     net.mistake("backward_missing", "grads has no gradients in it.", "The backward pass is still to be written, or its results are not stored.", kind="gradient", omission=True)
     net.mistake("gradient_missing", "grads lacks the gradient of a parameter.", same_keys, kind="gradient", omission=True)
     net.mistake("gradient_shape", "A gradient does not have its parameter's shape.", f"{same_keys} Is each one stored under the right key?", kind="shape")
@@ -506,7 +540,7 @@ def penalty_mistakes(net: Task, term: str, slope: str) -> None:
     net.mistake("penalty_gradient_missing", "Your gradients have nothing from the penalty.", "The layers know nothing of it, so its derivative is yours to add.", edit={slope: slope.replace("self.reg", "0")}, omission=True)
     net.mistake("double_reg_consistent", "Your penalty and its gradient are both twice what they should be.", half, 0.5, edit={term: "self.reg *", slope: slope.replace("self.reg", "2 * self.reg")})
     net.mistake("half_missing", "The penalty in your loss is twice what it should be.", "Mind the half.", 0.5, edit={term: "self.reg *"})
-    net.mistake("reg_grad_factor", "The penalty's part of your gradient is half or twice what it should be.", half, 0.5, edit=[{slope: slope.replace("self.reg", f"{factor} * self.reg")} for factor in (0.5, 2)])
+    net.mistake("reg_grad_factor", "The penalty's part of your gradient is a multiple of the weights, but not the right one.", half, 0.5, edit=[{slope: slope.replace("self.reg", f"{factor} * self.reg")} for factor in (0.5, 2)])
     net.mistake("reg_ignored", "Your {it} does not grow in step with self.reg.", "It should be multiplied by self.reg, once.", 0.3, edit=[{term: "0.5 * self.reg**2 *"}])
     # fmt: on
 
@@ -571,7 +605,7 @@ for which, others in (("last", "(i < last)"), ("first", "(i > 1)")):
     deep_loss.mistake(f"{which}_layer_missing_from_penalty", f"The {which} layer's weights are left out of the penalty in your loss.", EVERY_LAYER, 0.5, edit={TERM: f"{TERM} * {others}"})
     deep_loss.mistake(f"{which}_layer_missing_reg_grad", f"The {which} layer's gradient has nothing from the penalty.", EVERY_LAYER, 0.5, edit={SLOPE: f"{SLOPE} * {others}"})
 deep_loss.mistake("penalty_overwritten_not_summed", "The penalty in your loss leaves out several layers.", "Does your loop add to the total, or replace it? Is the line inside the loop?", 0.4, edit=[{TERM: f"{TERM} * (i in {kept})"} for kept in ("[last]", "[1]", "[1, last]", "[last - 1, last]")])
-deep_loss.mistake("reg_grad_one_layer", "Only one layer's gradient has a part from the penalty.", EVERY_LAYER, 0.4, edit=[{SLOPE: f"{SLOPE} * (i == {kept})"} for kept in ("last", 1)])
+deep_loss.mistake("layer_missing_reg_grad", "A layer's gradient has nothing from the penalty.", EVERY_LAYER, 0.4, edit=[{SLOPE: f"{SLOPE} * (i == {kept})"} for kept in ("last", 1)])
 deep_loss.mistake("penalty_stale_index", "Your penalty counts one layer's weights more than once, in place of another's.", "Which layer does each turn of your loop look up?", 0.4, edit=[{TERM: f'np.sum(params[f"W{{{index}}}"] ** 2)'} for index in ("last", "1", "last - 1", "min(i, last - 1)", "max(i, 2)", "last if i == last else last - 1", "last if i == last else 1")])
 deep_loss.mistake("bias_regularized", "Your penalty and its gradient take in the biases.", NO_BIASES, 0.6, edit=BIAS_SQUARES | BIAS_SLOPES)
 deep_loss.mistake("bias_regularized_in_loss_only", "The penalty in your loss takes in the biases.", NO_BIASES, 0.5, edit=BIAS_SQUARES)
