@@ -13,7 +13,7 @@ def numerical_slope(f: Loss, x: np.ndarray, index: tuple[int, ...], h: float = 1
     above, below = x.astype(np.float64), x.astype(np.float64)
     above[index] += h
     below[index] -= h
-    return float(f(above) - f(below)) / (2 * h)
+    return float(np.squeeze(f(above) - f(below))) / (2 * h)
 
 
 def relative_error(a: float, b: float) -> float:
@@ -28,8 +28,9 @@ def grad_check_sparse(
 
     Print a line for each entry, and return the (numerical, analytic) pairs.
     """
-    if np.shape(analytic_grad) != x.shape:
-        raise ValueError(f"The gradient has shape {np.shape(analytic_grad)}, but needs {x.shape}.")
+    analytic_grad = np.asarray(analytic_grad)
+    if analytic_grad.shape != x.shape:
+        raise ValueError(f"The gradient has shape {analytic_grad.shape}, but needs {x.shape}.")
 
     pairs = []
     print(f"{'entry':>12} {'numerical':>13} {'analytic':>13} {'relative error':>16}")

@@ -25,7 +25,8 @@ def with_progress(kind: type, total: int) -> Callable[[], Any]:
             start = time.perf_counter()
             with np.errstate(all="ignore"):  # a search is meant to try settings that blow up
                 losses = super().train(X, y, learning_rate, reg, *rest, **named)
-            outcome = f"last loss {losses[-1]:.3f}" if np.isfinite(losses[-1]) else "blew up"
+            last = np.squeeze(losses[-1])
+            outcome = f"last loss {last:.3f}" if np.isfinite(last) else "blew up"
             print(
                 f"{next(count):2d} of {total}:  learning_rate {learning_rate:<8g} reg {reg:<8g} "
                 f"{outcome}  ({time.perf_counter() - start:.1f} s)",

@@ -68,13 +68,14 @@ def plot_distances(images: Images, dists: np.ndarray, X_train: np.ndarray) -> No
     """Draw the matrix, and the training images whose columns have the highest and lowest means."""
     dists = np.asarray(dists)
     figure = plt.figure(figsize=(10, 4.8), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=[2.3, 1])
+    parts: Any = figure.subfigures(2, height_ratios=[2.3, 1])
+    top, bottom = parts
     ax = top.subplots()
     top.colorbar(ax.imshow(dists, cmap="magma", aspect="auto"), label="distance")
     ax.set(xlabel="training image j", ylabel="validation image i")
     order = np.argsort(dists.mean(axis=0))
     ends = {"far from most": order[::-1][:5], "close to most": order[:5]}
-    for half, (name, columns) in zip(np.ravel(bottom.subfigures(1, 2)), ends.items(), strict=True):
+    for half, (name, columns) in zip(bottom.subfigures(1, 2), ends.items(), strict=True):
         half.suptitle(name, fontsize=10)
         for ax, j in zip(half.subplots(1, 5), columns, strict=True):
             _bare(ax).imshow(_picture(X_train[j]))

@@ -25,7 +25,7 @@ __all__ = [
 Model = Callable[[np.ndarray], np.ndarray]
 
 RANKS = "CBA"  # their names by label, unless a notebook gives others
-COLOURS = ("#d55e00", "#0072b2", "#009e73")  # distinct to colour-blind readers too
+COLOURS = ("#a8501e", "#6f93b8", "#f0c419")  # distinct to colour-blind readers too
 MARKERS = "so^"
 TIME, BEATEN = np.meshgrid(np.linspace(0, 13.5, 136), np.linspace(0, 8.5, 86))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import handout
-from ..data_utils import DataError, data_folder, has_data, read_images
+from ..data_utils import Data, DataError, data_folder, has_data, load_prepared, read_images
 from . import frozen, notebooks, probes, show, tuning, wire
 from .assignment import Assignment
 from .frozen import Exercise, Task
@@ -141,14 +141,21 @@ def _estimate(
         raise Blocked(
             "The accuracy needs the images. Fetch them with: python datasets/get_cifar10.py"
         )
+    # Reading straight into floats saves holding the stored images too, beside the notebook's own.
+    as_floats = model.bias and not (model.prepare or model.examples)
     try:
-        images = read_images(data_folder())
+        with probes.quietly():
+            images = (load_prepared if as_floats else read_images)(data_folder())
     except DataError as error:
         raise Blocked(str(error)) from error
     scale = scale or (model.stand_in_scale if images.stand_in else model.scale)
     try:
         with probes.quietly(), probes.keeping_random_state():
-            outcome = tuning.measure(model, settings, scale, *splits(model, images, "val"))
+            if isinstance(images, Data):
+                both = (images.X_train, images.y_train), (images.X_val, images.y_val)
+            else:
+                both = splits(model, images, "val")
+            outcome = tuning.measure(model, settings, scale, *both)
     except (Exception, SystemExit) as error:
         why = "Your own code fails on the images. Train it in the notebook to see where."
         raise Blocked(why) from error

@@ -59,6 +59,20 @@ def test_a_curve_marks_where_it_is_not_finite():
     assert list(plt.gca().lines[1].get_xdata()) == [0, 2]
 
 
+def test_a_loss_curve_survives_infinite_batches(data):
+    vis.plot_losses(data, {"wild": [2.0, np.inf] * 50})
+    _, mean, marks = plt.gca().lines
+    assert set(mean.get_ydata()) == {2}
+    assert list(marks.get_xdata()) == list(range(1, 100, 2))
+
+
+def test_plots_take_labels_as_a_list_of_floats(data):
+    vis.plot_predictions(data, [3.0] * len(data.y_val))
+    assert plt.gcf().axes[0].get_title() == "cat"
+    vis.plot_confusion(data, [3.0] * len(data.y_test))
+    assert (plt.gca().images[0].get_array()[:, 3] == 100).all()
+
+
 def test_a_search_reports_each_pair_on_stdout(data, capsys):
     splits = data.X_dev, data.y_dev, data.X_val, data.y_val
     grid_search(vis.with_progress(Softmax, total=2), *splits, [1e-7, 1.0], [1e4], num_iters=20)

@@ -1,5 +1,4 @@
 """The slots and faults that every loss has."""
-# ruff: noqa: E501
 
 from collections.abc import Mapping, Sequence
 

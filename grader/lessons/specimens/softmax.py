@@ -1,5 +1,4 @@
 """Specimens of softmax.py. Every style uses C, so that a wrong number of classes shows."""
-# ruff: noqa: E501
 
 from . import Specimen, losses
 from .writing import Module, fault, style

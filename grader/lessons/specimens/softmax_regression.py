@@ -1,5 +1,4 @@
 """Specimens of softmax_regression.py."""
-# ruff: noqa: E501
 
 from . import Specimen
 from .writing import Fault, Module, Task, fault, style

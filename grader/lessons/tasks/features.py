@@ -249,8 +249,9 @@ def samples(
     """Each row has a value in every bin, and two in some. Only `first` can lie on a border."""
     bins = np.array([rng.permutation(values) % num_bins for _ in range(rows)])
     drawn = ((bins + rng.uniform(0.1, 0.9, bins.shape)) * top / num_bins).round(3)
-    drawn[:, 0] = drawn[:, 0] if first is None else first
-    return drawn, rng.uniform(1, 9, bins.shape).round(1), num_bins, top
+    if first is not None:
+        drawn = np.insert(drawn, 0, first, axis=1)
+    return drawn, rng.uniform(1, 9, drawn.shape).round(1), num_bins, top
 
 
 BINS, SHAPE = "(values * num_bins / top)", "totals.reshape(len(values), num_bins)"
