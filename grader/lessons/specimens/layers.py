@@ -1,4 +1,5 @@
 """Specimens of layers.py."""
+# ruff: noqa: E501
 
 from . import Specimen
 from .writing import Module, Task, fault, style
