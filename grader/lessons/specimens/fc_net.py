@@ -1,5 +1,4 @@
 """Specimens of fc_net.py. The styles work at any depth, so both nets share them and their faults."""
-# ruff: noqa: E501
 
 from . import Specimen
 from .writing import Module, Task, fault, style

@@ -1,5 +1,4 @@
 """Specimens of layers.py."""
-# ruff: noqa: E501
 
 from . import Specimen
 from .writing import Module, Task, fault, style
