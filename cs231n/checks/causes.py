@@ -70,6 +70,9 @@ def causes(exam: Exam, name: str) -> list[Finding]:
         same = fitting.agree(yours[:, ordinary], rows[fit.row][:, ordinary], task.tolerance)
         return np.asarray(same.all(axis=1))
 
+    def unspoiled(fit: Fit) -> np.ndarray:
+        return np.asarray(fitting.agree(rows[0], rows[fit.row], task.tolerance).all(axis=1))
+
     def worded(fit: Fit) -> list[Finding]:
         named = [exam.word(one, Mistake(""), output) for one in mistakes[fit.row]]
         return named + _factors(exam, output, fit)
@@ -83,7 +86,7 @@ def causes(exam: Exam, name: str) -> list[Finding]:
         fits = [fit for fit in fits if also(fit).all()]
     if not fits:
         return []
-    shortest = min(map(length, fits))
+    every, shortest = fits, min(map(length, fits))
     fits = [fit for fit in fits if length(fit) == shortest]
     # The terms of a sum are often written apart, so a mistake may be in one and spare another.
     telling = ~also(Fit(0, (), 0)) | (not output.term)
@@ -95,10 +98,18 @@ def causes(exam: Exam, name: str) -> list[Finding]:
     found = worded(best)
     own = {one.mistake for one in found}
     others = [one.message for fit in rest for one in worded(fit) if one.mistake not in own]
-    if others or not used[coped].all() or (best.row and best.pieces > 2):
+    # The same cause should account for each other wrong output that it would spoil.
+    paid, spoiled = _paid_for(exam, names[:at]), ~also(Fit(0, (), 0)) & ~unspoiled(best)
+    wider = (fit for fit in every if set(mistakes[best.row]) <= set(mistakes[fit.row]))
+    contradicted = not (output.term or own <= paid or any(also(f)[spoiled].all() for f in wider))
+    if (
+        others
+        or (contradicted and not best.factors)
+        or not used[coped].all()
+        or (best.row and best.pieces > 2)
+    ):
         found = [_as_question(exam, one, output, list(dict.fromkeys(others))[:2]) for one in found]
 
-    paid = _paid_for(exam, names[:at])
     # The same edit may leave an earlier output with no finite value to name it by.
     if best.row and (also(best) & ~finite[:, ordinary].all(axis=1))[:at].any():
         paid |= {exam.task.prefix + one for one in mistakes[best.row]}

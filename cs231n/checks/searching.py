@@ -11,16 +11,18 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from . import driving, probes
 from .compare import arrays_in, close, is_multiple, numbers
-from .exam import Exam, gives
+from .exam import Exam, gives, read
+from .fitting import WIDTH, fingerprint
 from .frozen import Case, Task, untagged
 from .judge import judge_aspect
 from .model import Unjudged, faults
 from .rewriting import Function, functions_run_by
-from .small_edits import FACTOR, NAME, NEGATE, Edit, edits_of, nudges
+from .small_edits import FACTOR, MEAN, NAME, NEGATE, Edit, edits_of, nudges
 from .stages import right_lines
 from .trial import Trial
 from .untouched import statements
@@ -79,6 +81,10 @@ class Search:
         self.found["right_until"] = right[-1] if right else None
         for aspect in self.goals.keys() & self.task.outputs.keys():
             makers = {line for line, sets in reach.items() if self._alone(aspect, sets)}
+            if not self.task.outputs.keys() & self.right:  # nothing vouches for an index's line
+                makers |= {
+                    line for line, sets in reach.items() if any("a crash" in s for s in sets)
+                }
             makers -= self.given | {(own, line) for line in right}
             if len(makers) == 1:
                 named = [name for name, omitted in self.goals[aspect].items() if not omitted]
@@ -97,7 +103,7 @@ class Search:
             sets = reach.get((function, edit.line)) if aspect in self.task.outputs else None
             return sets is None or edit.rank < NAME or any(aspect in one for one in sets)
 
-        supplied: dict[Line, list[str]] = {}
+        supplied: dict[Line | None, list[str]] = {}
         for function, edit in sorted((pair for pair in edits if matters(*pair)), key=order):
             if time.process_time() > deadline or not self.goals[aspect]:
                 break
@@ -105,12 +111,12 @@ class Search:
                 continue
             with suppress(Exception, SystemExit), function.edited(edit):
                 mended = self._mended() if promising() else {}
-                if edit.rank == FACTOR and aspect in mended:
-                    supplied[function, edit.line] = mended[aspect]
+                if edit.rank >= FACTOR and aspect in mended:
+                    supplied[(function, edit.line) if edit.rank < MEAN else None] = mended[aspect]
                 elif aspect in mended:
                     for name in mended:
                         self._note(name, mended[name], (function, edit.line))
-        # If any of several lines could supply a missing factor, it is an omission, with no line.
+        # A mean that is missing, or a factor that several lines could supply, is an omission.
         for line, mistakes in supplied.items():
             self._note(aspect, mistakes, line if len(supplied) == 1 else None)
 
@@ -132,12 +138,21 @@ class Search:
             failed = not all(self.before.gives(case, seen, name) for name in asked)
             if asked and failed and not (seen.crash and case in task.spare):
                 scaled = is_multiple(seen.values.get(asked[0]), case.expected[0][asked[0]])
-                # Of two mistakes, an edit may mend one and leave the other, which is a factor.
-                loosely = len(wanted) > 1 and aspect in task.outputs
-                return lambda: self._passes(case, set(asked), loosely), scaled  # noqa: B023
+                return partial(self._passes, case, set(asked), self._halves(aspect, case)), scaled
         return lambda: self._exam().is_right(aspect) or len(wanted) > 1, False
 
-    def _passes(self, case: Case, names: set[str], loosely: bool) -> bool:
+    def _halves(self, aspect: str, case: Case) -> list[Any]:
+        """Of two mistakes an edit may mend one. Return the fingerprints that the other leaves."""
+        task, wrong, wanted = self.task, self.before.wrong_answers, self.goals[aspect]
+        if len(wanted) < 2 or aspect not in task.outputs or not wrong:
+            return []
+        cases = task.cases + task.spare
+        rows = wrong.numbers.reshape(-1, len(task.outputs), len(cases), WIDTH)
+        rows = rows[:, list(task.outputs).index(aspect), cases.index(case), 1:]
+        alone = [len(names) == 1 and task.prefix + names[0] in wanted for names in wrong.mistakes]
+        return [fingerprint(read(task, case, aspect, case.expected[0][aspect]))[1:], *rows[alone]]
+
+    def _passes(self, case: Case, names: set[str], halves: list[Any]) -> bool:
         variants = range(len(case.expected))
         for name, value, *_ in driving.start(self.task.driver, case.args)[2]:
             if name in names:
@@ -146,7 +161,8 @@ class Search:
                     # It may be yielded in pieces, and only the whole run shows.
                     return self._exam().gives(case, self._exam().observe(case), name)
                 right = any(gives(self.task, case, name, value, at) for at in variants)
-                if not (right or (loosely and is_multiple(value, expected))):
+                own = fingerprint(read(self.task, case, name, value))[1:]
+                if not (right or any(is_multiple(own, half) for half in halves)):
                     return False
                 if not (names := names - {name}):
                     return True

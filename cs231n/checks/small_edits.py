@@ -11,7 +11,7 @@ from typing import Any
 
 # The order in which edits are tried. Taking out a stray sign or term comes first, since the
 # same slip can often be cancelled elsewhere. Those from NEGATE on add to the code.
-UNDO, TOKEN, STATEMENT, DROP, NAME, NEGATE, WRAP, FACTOR = range(8)
+UNDO, TOKEN, STATEMENT, DROP, NAME, NEGATE, WRAP, FACTOR, MEAN = range(9)
 
 OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub, ast.Mult),
@@ -174,6 +174,8 @@ def _changed(
     node: ast.expr, names: list[str], sizes: list[str], keys: set[str], own: set[str], called: bool
 ) -> Iterator[tuple[int, Any]]:
     """Yield what an expression may have been meant to be."""
+    if (inner := _inside(node)) and (innermost := _inside(inner)):  # such as sum(x) ** 2
+        yield TOKEN, _around(inner, _around(node, innermost))
     match node:
         case ast.BinOp(left, operator, right):
             yield from ((TOKEN, _with(node, op=op())) for op in OPERATORS.get(type(operator), ()))
@@ -186,6 +188,7 @@ def _changed(
                 yield TOKEN, _with(right, left=_with(node, right=right.left))
         case ast.UnaryOp(_, operand):
             yield UNDO, operand
+            yield from ((NAME, name) for name in names if isinstance(operand, ast.Constant))
         case ast.Compare(_, [operator]):
             kinds = (op for op in COMPARISONS if not isinstance(operator, op))
             yield from ((TOKEN, _with(node, ops=[op()])) for op in kinds)
@@ -221,6 +224,9 @@ def _changed(
             yield from ((TOKEN, size) for size in sizes if size not in names)
         case ast.Call():
             yield from _calls(node)
+            if getattr(node.func, "attr", "") == "mean":
+                total = ast.unparse(_with(node, func=_with(node.func, attr="sum")))
+                yield from ((TOKEN, f"{total} / {size}") for size in sizes)
         case ast.Subscript(value, index):
             yield DROP, _with(value, ctx=node.ctx)
             if isinstance(index, ast.Tuple):
@@ -235,8 +241,28 @@ def _changed(
             yield from ((NAME, name) for name in names)
         case ast.Slice():
             yield from ((TOKEN, _with(node, **{end: None})) for end in ("lower", "upper", "step"))
+            yield TOKEN, _with(node, lower=None, upper=getattr(node.upper, "left", None))
+            yield TOKEN, _with(node, lower=node.upper, upper=node.lower)
+            yield from ((NAME, name) for name in names)
         case ast.Tuple([first, second]) | ast.List([first, second]):
             yield TOKEN, _with(node, elts=[second, first])
+
+
+def _inside(node: ast.expr) -> ast.expr | None:
+    """Return the one array that a call, or an operation with a number, is applied to."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Name("np" | "math")) | ast.Name(), [first, *_]):
+            return first
+        case ast.Call(ast.Attribute(first)) | ast.BinOp(first, _, ast.Constant()):
+            return first
+        case ast.BinOp(ast.Constant(), _, first) | ast.UnaryOp(_, first):
+            return first
+    return None
+
+
+def _around(node: ast.expr, new: ast.expr) -> ast.expr:
+    """Return a copy of such an expression, applied to another array."""
+    return copy.deepcopy(node, {id(_inside(node)): new})
 
 
 def _confused_with(name: str) -> list[str]:
@@ -279,8 +305,8 @@ def _added_to(
     in_product = isinstance(parent, ast.BinOp) and not isinstance(parent.op, ast.Add | ast.Sub)
     if not in_product and isinstance(parent, ast.stmt | ast.BinOp | ast.Tuple | ast.Call):
         yield from ((NEGATE, change) for change in ("-{}", "{} * 2", "{} / 2"))
-        yield from ((FACTOR, f"{{}} {sign} {size}") for size in sizes for sign in "/*")
-        yield from ((FACTOR, f"{{}} * {name}") for name in names if name not in sizes)
+        yield from ((FACTOR, f"{{}} * {name}") for name in dict.fromkeys(sizes + names))
+        yield from ((MEAN, f"{{}} / {size}") for size in sizes)
 
 
 def _statements(parent: Any, field: str) -> Iterator[Edit]:
