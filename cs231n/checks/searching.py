@@ -181,7 +181,8 @@ class Search:
 
     def _reach(self) -> dict[Line, list[set[str]]]:
         """Nudge each term of each line, and return the outputs that each nudge moves."""
-        case, reach = self.task.cases[0], {}
+        case = self.task.cases[0]
+        reach: dict[Line, list[set[str]]] = {}
         before = {name: numbers(value) for name, value in self.before.observed[0].values.items()}
         for function, edit in ((one, edit) for one in self.functions for edit in nudges(one.tree)):
             with suppress(Exception, SystemExit), function.edited(edit):
