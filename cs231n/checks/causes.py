@@ -40,79 +40,94 @@ def fingerprints(exam: Exam, cases: list[Case], seen: list[Observation]) -> np.n
     )
 
 
+class Evidence:
+    """The fingerprints of the student's outputs, beside those of every answer that we know."""
+
+    def __init__(self, exam: Exam, name: str) -> None:
+        task, wrong = exam.task, exam.wrong_answers
+        self.at, self.tolerance = list(task.outputs).index(name), task.tolerance
+        self.cases = cases = task.cases + task.spare
+        self.ordinary = np.arange(len(cases)) < len(task.cases)
+        self.yours = fingerprints(exam, cases, exam.observed + list(map(exam.observe, task.spare)))
+        self.finite = np.isfinite(self.yours).all(axis=2)
+        # The first row is the solution's, and each of the others an edit's or a pair of edits'.
+        self.rows = fingerprints(exam, cases, [Observation(one.expected[0]) for one in cases])[None]
+        self.mistakes: list[list[str]] = [[]]
+        if wrong:
+            self.rows = np.concatenate([self.rows, wrong.numbers.reshape(-1, *self.yours.shape)])
+            self.mistakes += wrong.mistakes
+
+    def fits(self) -> tuple[list[Fit], bool]:
+        """Return the explanations of this output, and whether they hold on the spare cases too."""
+        yours, rows, ordinary = self.yours[self.at], self.rows[:, self.at], self.ordinary
+        if not self.finite[self.at, ordinary].all() or (yours[ordinary, 0] < 0).all():
+            return [], False
+        edits = np.array(list(map(len, self.mistakes)))
+        # A spare case counts if the code copes with it. Where it does not, an edge case says so.
+        coped = ordinary | ((yours[:, 0] == rows[0, :, 0]) & self.finite[self.at])
+        for used in (coped, ordinary):
+            sizes = [case.sizes for case, use in zip(self.cases, used, strict=True) if use]
+            if fits := fitting.fits(yours[used], rows[:, used], edits, sizes, self.tolerance):
+                break
+        # Many mistakes crash on the same cases, so to be the cause, one must fit every output.
+        if (yours[ordinary, 0] == fitting.CRASHED).any():
+            fits = [fit for fit in fits if self.shared(fit.row).all()]
+        return fits, bool(used[coped].all())
+
+    def shared(self, row: int) -> np.ndarray:
+        """Say which outputs this row gives just as the student's code does."""
+        yours, known = self.yours[:, self.ordinary], self.rows[row][:, self.ordinary]
+        return np.asarray(fitting.agree(yours, known, self.tolerance).all(axis=1))
+
+    def likeliest(self, fits: list[Fit], output: Output) -> list[Fit]:
+        """Return the shortest fits that explain the most other outputs, the best first."""
+        # The terms of a sum are often written apart, so a mistake may be in one and spare another.
+        telling = ~self.shared(0) | (not output.term)
+
+        def rank(fit: Fit) -> tuple[int, bool, int, int]:
+            # A known mistake says more than a bare factor, and one supposes less than two.
+            explained = self.shared(fit.row)[telling].sum()
+            return fit.pieces, not fit.row, len(self.mistakes[fit.row]), -explained
+
+        least = min(map(rank, fits))
+        tied = (fit for fit in fits if rank(fit) == least)
+        return sorted(tied, key=lambda fit: -self.shared(fit.row).sum())
+
+    def contradicts(self, best: Fit, fits: list[Fit]) -> bool:
+        """Say whether another output, which this cause would spoil, is wrong in some other way."""
+        spared = fitting.agree(self.rows[0], self.rows[best.row], self.tolerance).all(axis=1)
+        spoiled = ~self.shared(0) & ~spared
+        wider = (fit for fit in fits if {*self.mistakes[best.row]} <= {*self.mistakes[fit.row]})
+        return not any(self.shared(fit.row)[spoiled].all() for fit in wider)
+
+    def hides_earlier(self, row: int) -> bool:
+        """Say whether the same edit leaves an earlier output with no finite value to name it by."""
+        unusable = ~self.finite[:, self.ordinary].all(axis=1)
+        return bool((self.shared(row) & unusable)[: self.at].any())
+
+
 def causes(exam: Exam, name: str) -> list[Finding]:
-    task, names, wrong = exam.task, list(exam.task.outputs), exam.wrong_answers
-    at, cases, output = names.index(name), task.cases + task.spare, task.outputs[name]
-    yours = fingerprints(exam, cases, exam.observed + list(map(exam.observe, task.spare)))
-    ordinary = np.arange(len(cases)) < len(task.cases)
-    finite = np.isfinite(yours).all(axis=2)
-    if not finite[at, ordinary].all() or (yours[at, ordinary, 0] < 0).all():
-        return []
-    # The first row is the solution's, and each of the others an edit's or a pair of edits'.
-    rows = fingerprints(exam, cases, [Observation(case.expected[0]) for case in cases])[None]
-    mistakes: list[list[str]] = [[]]
-    if wrong:
-        rows = np.concatenate([rows, wrong.numbers.reshape(-1, *yours.shape)])
-        mistakes += wrong.mistakes
-    edits = np.array(list(map(len, mistakes)))
-
-    # A spare case counts if the code copes with it. Where it does not, an edge case says so.
-    coped = ordinary | ((yours[at, :, 0] == rows[0, at, :, 0]) & finite[at])
-    for used in (coped, ordinary):
-        sizes = [case.sizes for case, use in zip(cases, used, strict=True) if use]
-        if fits := fitting.fits(yours[at, used], rows[:, at, used], edits, sizes, task.tolerance):
-            break
-    else:
-        return []
-
-    def also(fit: Fit) -> np.ndarray:
-        """Say which outputs the fit's row gives just as the student's code does."""
-        same = fitting.agree(yours[:, ordinary], rows[fit.row][:, ordinary], task.tolerance)
-        return np.asarray(same.all(axis=1))
-
-    def unspoiled(fit: Fit) -> np.ndarray:
-        return np.asarray(fitting.agree(rows[0], rows[fit.row], task.tolerance).all(axis=1))
-
-    def worded(fit: Fit) -> list[Finding]:
-        named = [exam.word(one, Mistake(""), output) for one in mistakes[fit.row]]
-        return named + _factors(exam, output, fit)
-
-    def length(fit: Fit) -> tuple[int, bool, int]:
-        """A known mistake says more than a bare factor, and one of them supposes less than two."""
-        return fit.pieces, not fit.row, edits[fit.row]
-
-    # Many mistakes crash on the same cases, so to be the cause, one must fit every output.
-    if (yours[at, ordinary, 0] == fitting.CRASHED).any():
-        fits = [fit for fit in fits if also(fit).all()]
+    evidence, output = Evidence(exam, name), exam.task.outputs[name]
+    fits, on_every_case = evidence.fits()
     if not fits:
         return []
-    every, shortest = fits, min(map(length, fits))
-    fits = [fit for fit in fits if length(fit) == shortest]
-    # The terms of a sum are often written apart, so a mistake may be in one and spare another.
-    telling = ~also(Fit(0, (), 0)) | (not output.term)
-    widest = max(also(fit)[telling].sum() for fit in fits)
-    fits = [fit for fit in fits if also(fit)[telling].sum() == widest]
-    best, *rest = sorted(fits, key=lambda fit: -also(fit).sum())
-    exam.matched |= {fit.row - 1 for fit in fits if fit.row}
 
+    def worded(fit: Fit) -> list[Finding]:
+        named = [exam.word(one, Mistake(""), output) for one in evidence.mistakes[fit.row]]
+        return named + _factors(exam, output, fit)
+
+    best, *rest = tied = evidence.likeliest(fits, output)
+    exam.matched |= {fit.row - 1 for fit in tied if fit.row}
     found = worded(best)
     own = {one.mistake for one in found}
     others = [one.message for fit in rest for one in worded(fit) if one.mistake not in own]
-    # The same cause should account for each other wrong output that it would spoil.
-    paid, spoiled = _paid_for(exam, names[:at]), ~also(Fit(0, (), 0)) & ~unspoiled(best)
-    wider = (fit for fit in every if set(mistakes[best.row]) <= set(mistakes[fit.row]))
-    contradicted = not (output.term or own <= paid or any(also(f)[spoiled].all() for f in wider))
-    if (
-        others
-        or (contradicted and not best.factors)
-        or not used[coped].all()
-        or (best.row and best.pieces > 2)
-    ):
+    paid = _paid_for(exam, list(exam.task.outputs)[: evidence.at])
+    stands_alone = output.term or own <= paid or best.factors
+    contradicted = not stands_alone and evidence.contradicts(best, fits)
+    if others or contradicted or not on_every_case or (best.row and best.pieces > 2):
         found = [_as_question(exam, one, output, list(dict.fromkeys(others))[:2]) for one in found]
-
-    # The same edit may leave an earlier output with no finite value to name it by.
-    if best.row and (also(best) & ~finite[:, ordinary].all(axis=1))[:at].any():
-        paid |= {exam.task.prefix + one for one in mistakes[best.row]}
+    if evidence.hides_earlier(best.row):
+        paid |= {exam.task.prefix + one for one in evidence.mistakes[best.row]}
     return [replace(one, hint=FOLLOWS, credit=1.0) if one.mistake in paid else one for one in found]
 
 

@@ -1,11 +1,12 @@
 """Find the student's functions that a task runs, and run them with an edit in place."""
 
 import ast
+import copy
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from types import CodeType
 from typing import Any
 
@@ -13,8 +14,11 @@ from . import loading
 from .small_edits import Edit
 from .untouched import definition
 
-MOST_PASSES = 20_000  # of while loops under one edit, which may keep a loop from ending
-GUARD = "__another_pass__"
+BOUNDED_LOOP = """
+for __passes__ in range(500):
+    if not ...: break
+else: raise TimeoutError
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +26,20 @@ class Function:
     live: Any
     tree: ast.FunctionDef
 
+    @cached_property
+    def has_while(self) -> bool:
+        return any(isinstance(node, ast.While) for node in ast.walk(self.tree))
+
     def place(self, line: int) -> list[Any]:
         return loading.place(self.live.__code__.co_filename, line)
 
     @contextmanager
     def edited(self, edit: Edit) -> Iterator[None]:
-        before, passes = self.live.__code__, iter(range(1, MOST_PASSES))
+        before = self.live.__code__
         with edit.applied():
-            module = compile(ast.Module([self.tree], []), before.co_filename, "exec")
+            tree = _Bounded().visit(copy.deepcopy(self.tree)) if self.has_while else self.tree
+            module = compile(ast.Module([tree], []), before.co_filename, "exec")
         codes = (one for one in module.co_consts if isinstance(one, CodeType))
-        self.live.__globals__[GUARD] = passes.__next__
         self.live.__code__ = next(one for one in codes if one.co_name == before.co_name)
         try:
             yield
@@ -54,12 +62,17 @@ def functions_run_by(run: Callable[[], Any], first: str, skip: Collection[str]) 
                 live: Any = reduce(getattr, code.co_qualname.split("."), modules[code.co_filename])
                 tree = definition(loading.parse(code.co_filename), code.co_qualname)
                 if live.__code__ is code and tree:
-                    found.append(Function(live, _guarded(tree)))
+                    found.append(Function(live, tree))
     return found
 
 
-def _guarded(tree: ast.FunctionDef) -> ast.FunctionDef:
-    for loop in (node for node in ast.walk(tree) if isinstance(node, ast.While)):
-        guard = ast.Call(ast.Name(GUARD, ast.Load()), [], [])
-        loop.test = ast.copy_location(ast.BoolOp(ast.And(), [guard, loop.test]), loop.test)
-    return ast.fix_missing_locations(tree)
+class _Bounded(ast.NodeTransformer):
+    """Rewrites each while loop so that it raises an error, sooner than go on for ever."""
+
+    def visit_While(self, loop: ast.While) -> ast.AST:
+        self.generic_visit(loop)
+        bounded: Any = ast.parse(BOUNDED_LOOP).body[0]
+        test = bounded.body[0]
+        test.test.operand, test.body = loop.test, loop.orelse + test.body
+        bounded.body += loop.body
+        return bounded

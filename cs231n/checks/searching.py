@@ -81,10 +81,6 @@ class Search:
         self.found["right_until"] = right[-1] if right else None
         for aspect in self.goals.keys() & self.task.outputs.keys():
             makers = {line for line, sets in reach.items() if self._alone(aspect, sets)}
-            if not self.task.outputs.keys() & self.right:  # nothing vouches for an index's line
-                makers |= {
-                    line for line, sets in reach.items() if any("a crash" in s for s in sets)
-                }
             makers -= self.given | {(own, line) for line in right}
             if len(makers) == 1:
                 named = [name for name, omitted in self.goals[aspect].items() if not omitted]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, product
 from typing import Any
 
 # The order in which edits are tried. Taking out a stray sign or term comes first, since the
@@ -31,6 +31,7 @@ CONFUSED = [
     for group in (
         "sum mean max prod", "max min argmax argmin", "amax amin", "maximum minimum", "exp log",
         "log log2 log10 log1p", "zeros ones", "zeros_like ones_like", "dot multiply outer",
+        "add subtract multiply", "softmax log_softmax", "arange permutation",
         "square sqrt abs", "sort argsort", "vstack hstack column_stack", "randn rand", "std var",
         "floor ceil round", "normal uniform", "append extend", "sin cos", "arctan arctan2",
     )
@@ -113,6 +114,11 @@ def edits_of(function: ast.FunctionDef, shapes: Mapping[str, tuple[int, ...]]) -
     keys = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
     attributes = {n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_self(n.value)}
 
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    idle = {*names} - read - {*sizes}
+    picks = [ast.unparse(node) for node in nodes if isinstance(node, ast.Subscript)]
+    picks = [pick for pick in dict.fromkeys(picks) if ".shape" not in pick]
+
     found = list(_numbers_together(nodes, sizes))
     for parent in [function, *nodes[1:]]:
         for holder, key, node in _children(parent):
@@ -121,7 +127,14 @@ def edits_of(function: ast.FunctionDef, shapes: Mapping[str, tuple[int, ...]]) -
                 called = getattr(parent, "func", None) is node
                 options = [*_changed(node, names, sizes, keys, attributes, called)]
                 options += _added_to(node, parent, names, sizes) if loaded and not called else ()
-                found += (Edit(rank, node.lineno, [(holder, key, new)]) for rank, new in options)
+                if loaded and not called and _may_be_a_pick(node, parent, names):
+                    options += ((WRAP, pick) for pick in picks)
+                for rank, new in options:
+                    # A name that is set and never read was probably meant to be.
+                    revives = idle & {getattr(node, "id", ""), getattr(new, "id", "")}
+                    found.append(
+                        Edit(TOKEN if revives else rank, node.lineno, [(holder, key, new)])
+                    )
         for field in ("body", "orelse"):
             if isinstance(getattr(parent, field, None), list):
                 found += _statements(parent, field)
@@ -134,6 +147,12 @@ def _children(node: ast.AST) -> Iterator[tuple[Any, Any, Any]]:
             yield from ((value, at, item) for at, item in enumerate(value))
         else:
             yield node, field, value
+
+
+def _may_be_a_pick(node: ast.expr, parent: ast.AST, names: list[str]) -> bool:
+    """Say whether an entry of an array, such as y[i], could stand here."""
+    compared = isinstance(parent, ast.Compare) and getattr(node, "id", "") in names
+    return compared or isinstance(node, ast.Subscript) or "max" in ast.unparse(node)[-5:]
 
 
 def _is_self(node: ast.AST) -> bool:
@@ -182,6 +201,8 @@ def _changed(
             yield TOKEN, _with(node, left=right, right=left)
             stray = isinstance(right, ast.Constant)
             yield from ((UNDO if stray else DROP, left), (DROP, right))
+            if isinstance(left, ast.Call) and (inner := _inside(left)):  # the call closes too early
+                yield TOKEN, _around(left, _with(node, left=inner))
             if isinstance(left, ast.BinOp):  # the brackets go the other way
                 yield TOKEN, _with(left, right=_with(node, left=left.right))
             if isinstance(right, ast.BinOp):
@@ -224,6 +245,8 @@ def _changed(
             yield from ((TOKEN, size) for size in sizes if size not in names)
         case ast.Call():
             yield from _calls(node)
+            if isinstance(inner := _inside(node), ast.BinOp):  # it closes too late
+                yield TOKEN, _with(inner, left=_around(node, inner.left))
             if getattr(node.func, "attr", "") == "mean":
                 total = ast.unparse(_with(node, func=_with(node.func, attr="sum")))
                 yield from ((TOKEN, f"{total} / {size}") for size in sizes)
@@ -271,23 +294,29 @@ def _confused_with(name: str) -> list[str]:
 
 def _calls(node: ast.Call) -> Iterator[tuple[int, Any]]:
     args, keywords = node.args, node.keywords
-    for first, second in permutations(range(len(args)), 2):
-        if first < second:
-            swapped = list(args)
-            swapped[first], swapped[second] = args[second], args[first]
-            yield TOKEN, _with(node, args=swapped)
+    for first, second in combinations(range(len(args)), 2):
+        swapped = list(args)
+        swapped[first], swapped[second] = args[second], args[first]
+        yield TOKEN, _with(node, args=swapped)
     for keyword in keywords:
         yield TOKEN, _with(node, keywords=[one for one in keywords if one is not keyword])
+    for one, other in combinations(keywords, 2):
+        values = {one: other.value, other: one.value}
+        yield (
+            TOKEN,
+            _with(node, keywords=[_with(k, value=values.get(k, k.value)) for k in keywords]),
+        )
     yield from ((DROP, _with(node, args=args[:at] + args[at + 1 :])) for at in range(len(args)))
     yield from ((DROP, arg) for arg in args[:2])
     if isinstance(node.func, ast.Attribute):
         yield from [(DROP, node.func.value)] * (node.func.attr != "copy")
+        if node.func.attr == "reshape":
+            yield TOKEN, ast.Attribute(node.func.value, "T", ast.Load())
         if node.func.attr.removeprefix("arg") in ("sum", "mean", "max", "min", "amax", "sort"):
             rest = [one for one in keywords if one.arg not in ("axis", "keepdims")]
             arrays = [arg for arg in args if not isinstance(arg, ast.Constant | ast.UnaryOp)]
-            for axis, kept in ((1, True), (0, True), (1, False), (0, False), (-1, True)):
-                more = {"axis": axis, **({"keepdims": True} if kept else {})}
-                added = [ast.keyword(key, ast.Constant(value)) for key, value in more.items()]
+            for axis, kept in product(("1", "0", "-1", "axis"), (True, False)):
+                added = ast.parse(f"f(axis={axis}, keepdims={kept})").body[0].value.keywords  # type: ignore
                 yield TOKEN, _with(node, args=arrays, keywords=rest + added)
 
 

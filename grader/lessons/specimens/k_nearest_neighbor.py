@@ -125,6 +125,7 @@ NO_LOOPS = Task(
         fault("terms_combined", total="own * others - 2 * products"),
         fault("root_too_early", total="(own + others) ** 0.5 - 2 * products", root=""),
         fault("result_overwritten", result="dists[len(X) - 1]"),
+        fault("small_distances", result="dists * (dists > 0.4)"),
         fault("sizes_mixed_up", result="dists[: len(self.X_train)]"),
         fault("crash_broadcast", own="(X * X).sum(1)"),
         fault(

@@ -250,7 +250,7 @@ two_loops.mistake("own_term_wrong", "One of the two terms that belong to a singl
         f"np.sum(X**2) - {A} @ {A}", f"np.sum(self.X_train**2) - {B} @ {B}", f"np.sum(X**2) - {A} @ {A} + np.sum(self.X_train**2) - {B} @ {B}",
     )
 ])
-two_loops.mistake("terms_combined", "The two rows' sums of squares are not added to each other.", MULTIPLIED_OUT, edit=[{SUM: f"({A} @ {A} * ({B} @ {B}) - 2 * {A} @ {B})"}, {SUM: f"abs({SUM} - 2 * {B} @ {B})"}])
+two_loops.mistake("terms_combined", "The two rows' sums of squares are not added to each other.", MULTIPLIED_OUT, edit=[{SUM: f"({A} @ {A} * ({B} @ {B}) - 2 * {A} @ {B})"}, *({SUM: f"abs({SUM} - 2 * {row} @ {row})"} for row in (A, B))])
 two_loops.mistake("root_too_early", "You take roots of the parts, where there should be one root of the whole.", "Add up everything first.", edit=[{f"np.sqrt({SUM})": other} for other in (f"np.hypot.reduce([*{A}, *{B}]) - 2 * {A} @ {B}", f"abs(np.linalg.norm({A}) - np.linalg.norm({B}))", f"np.linalg.norm({A}) + np.linalg.norm({B}) - 2 * {A} @ {B}")])
 two_loops.mistake("result_overwritten", "Each row's distances replace dists itself, so only the last row is returned.", "Assign to one row of dists.", kind="shape", edit={"return dists": "return dists[-1]"})
 two_loops.mistake("sum_without_axis", "One sum runs over all the training rows, so each row of your result holds a single number, repeated.", "Each training row needs a sum of its own. Which axis runs over the features?", edit={B: "self.X_train"})
@@ -267,6 +267,7 @@ two_loops.mistake("returns_tuple", "{function} returns a tuple, with something e
 two_loops.mistake("transposed", "Your matrix is transposed.", "It needs a row for each row of X, and a column for each training example.", 0.5, kind="shape", edit={"return dists": "return dists.T"})
 two_loops.mistake("returns_np_matrix", "{function} returns an np.matrix.", "That costs nothing, but a row of one keeps two axes, which can break the vote. Plain arrays are safer.", kind="advice")
 two_loops.edge_case("sizes_mixed_up", "{function} fails when X has more rows than the training set.", "Is num_train used where num_test is meant?", 0.5, case=lambda rng: examples(rng, 6, 3, 4))
+two_loops.edge_case("small_distances", "{function} is wrong for rows that are close together.", "Is a small number rounded, or taken for 0?", 0.7, kind="loss", case=lambda rng: tuple(rows / 20 for rows in examples(rng)))
 two_loops.edge_case("single_example", "{function} fails when X has a single row.", "That costs nothing. Does something squeeze away an axis of length 1?", kind="advice", aspect="one row", case=lambda rng: examples(rng, 1, 3, 4))
 two_loops.edge_case("nan_from_negative_rounding", "Between two equal rows, rounding can take your squared distance below 0, and its root is then nan.", "That costs nothing, and cannot happen with whole numbers. Keep what goes under the root at 0 or above.", kind="advice", case=lambda rng: (rng.uniform(1, 9, (24, 9)),) * 2)
 # fmt: on

@@ -218,7 +218,7 @@ search.mistake("trained_on_part", "train is given only part of X_train.",
     "train draws its own batches.", edit={"train(X_train, y_train": "train(X_train[:9], y_train[:9]"})
 search.mistake("labels_mismatched", "The labels that train is given do not belong to its examples.",
     edit={"train(X_train, y_train": "train(X_train, y_val"})
-search.mistake("budget_ignored", "num_iters or batch_size is not passed on to train.",
+search.mistake("budget_ignored", "train does not get the num_iters and batch_size that the search was given.",
     "", 0.6, edit={"reg, num_iters, batch_size": "reg"}, omission=True)
 # fmt: on
 

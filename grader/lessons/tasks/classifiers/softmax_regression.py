@@ -274,7 +274,7 @@ product.mistake("elementwise", "class_scores multiplies entry by entry.",
     "In numpy, * is not the matrix product.", edit={"@": "*"})
 product.mistake("order", "class_scores has the two matrices in the wrong order.",
     "The axis of length D is the one that they must meet on.", 0.3, kind="shape", edit=[{"X @ W": "W @ X"}, {"X @ W": "W.T @ X"}])
-product.mistake("transposed", "class_scores transposes something that is the right way round already.",
+product.mistake("transposed", "Something in class_scores is the wrong way round: its rows are where its columns belong.",
     "X is (N, D), W is (D, C), and the result is (N, C).", 0.4, kind="shape",
     edit=[{"X @ W": new} for new in ("(X @ W).T", "X @ W.T", "X.T @ W")])
 product.mistake("squashed", "class_scores puts the scores through the sigmoid.",
