@@ -135,6 +135,8 @@ def _run(driver: Driver, args: Arguments, mode: str, helpers: Interception) -> d
     if mode == "strict":
         strict = np.errstate(all="raise", under="ignore")
     try:
+        if not isinstance(yields, Iterator):
+            raise TypeError('a driver must yield each output with its name, as in: yield "w", w')
         with strict, ExitStack() as stack:
             if mode == "count":
                 report["steps"] = stack.enter_context(counting_steps(code.module()))

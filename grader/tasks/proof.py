@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from cs231n.checks import conduct, frozen
+from cs231n.checks import conduct, frozen, wire
 from cs231n.checks.compare import arrays_in, close
 from cs231n.checks.exam import Exam
 from cs231n.checks.fitting import WIDTH, agree
@@ -27,6 +27,8 @@ def flaws(freezer: Freezer, tasks: Mapping[str, frozen.Task]) -> Iterator[str]:
         return
     if not (made.outputs or made.rules):
         yield f"{task.line}: the driver yields no numbers, and there is no rule."
+    if _drawn(freezer.freeze()) != _drawn(made):
+        yield f"{task.line}: the cases differ from run to run. Draw every number from rng."
     yield from _unknown_names(freezer, made)
     for one in [Planted("", {}, task.line), *(() if task.like else task.accepted)]:
         with freezer.edited([one]):
@@ -43,6 +45,10 @@ def flaws(freezer: Freezer, tasks: Mapping[str, frozen.Task]) -> Iterator[str]:
         elif not own and all(each.certain for each in found):
             yield f"{edit} cannot be told from another mistake. It gets: {found[0].message}"
     yield from _twins(freezer, made)
+
+
+def _drawn(made: frozen.Task) -> bytes:
+    return wire.encode([case.args for case in made.cases + made.spare + made.edges])
 
 
 def _twins(freezer: Freezer, made: frozen.Task) -> Iterator[str]:
