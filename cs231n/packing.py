@@ -42,9 +42,11 @@ def submit() -> None:
     moved = {place: path for place, path in own.taken_from.items() if path != place}
     # If a module was taken from a copy, then `check` does not judge the code that was packed.
     at_home = graded | ({} if moved else dry_run.as_at_home(doubtful))
-    known = (one for one in at_home.values() if not (one.held or (moved and one.name in doubtful)))
+    known = [one for one in at_home.values() if not (one.held or (moved and one.name in doubtful))]
     scores = {result.name: result.score(100) for result in known}
-    record = HomeRecord(home_record.digests(own, found, assignment.outlines), scores)
+    verdicts = {result.name: home_record.verdict(result) for result in known}
+    code = home_record.digests(own, found, assignment.outlines)
+    record = HomeRecord(code, scores, verdicts=verdicts)
     _write(packed | {home_record.FILE: record.dumps()})
 
     # Only now is there time to train with the final settings.

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from cs231n.checks.copies import parsed
 from cs231n.checks.model import Finding, PartResult, Result
+from cs231n.handin.home_record import verdict
 
 from .intake import Submission
 from .rubric import Rubric
@@ -75,7 +76,8 @@ def _why(result: Result, exercise: str, path: str, submission: Submission, edite
     home = submission.home
     if home and exercise in home.scores:
         better = home.scores[exercise] > result.score(100)
-        return BETTER_AT_HOME.format(home.versions) if better else ""
+        same_mistakes = home.verdicts.get(exercise) == verdict(result)
+        return BETTER_AT_HOME.format(home.versions) if better and not same_mistakes else ""
     findings = (finding for part in result.parts for finding in part.findings)
     return ENVIRONMENT if any(finding.environmental for finding in findings) else ""
 

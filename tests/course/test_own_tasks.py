@@ -81,6 +81,16 @@ def test_own_tasks_go_everywhere(course, grader, solved, tmp_path):
     grader("grade", course)
     assert float(exported(course)["wrong"]["adagrad"]) == 9
 
+    # A mistake that now costs more than it did at home is no reason to wait for a person.
+    command = [sys.executable, "-m", "cs231n", "submit"]
+    subprocess.run(command, cwd=tmp_path / "home", capture_output=True, check=True)
+    with zipfile.ZipFile(tmp_path / "home/submission.zip") as packed:
+        assert json.loads(packed.read("checked.json"))["scores"]["adagrad"] == 50
+        hand_in(course, packed={name: packed.read(name) for name in packed.namelist()})
+    task.write_text(task.read_text().replace("credit=0.9", "credit=0.2"))
+    grader("grade", course)
+    assert exported(course)["packed"]["adagrad"] == "2"
+
 
 @pytest.mark.parametrize(
     ("old", "new", "line", "why"),
@@ -95,6 +105,8 @@ def test_own_tasks_go_everywhere(course, grader, solved, tmp_path):
         ("code.adagrad", "adagrad", "def adagrad", "go to students"),
         ('"the step", w - before', '"the rate", before * 0', "@task", "doing nothing"),
         ("# ---- not handed out ----", "", "from grader", "students would get"),
+        ("rng.standard_normal(shape)", "np.random.randn(*shape)", "@task", "from run to run"),
+        ('yield "the step", w - before', "return w - before", "@task", "must yield"),
         ("credit=0.5", "credit=5", "forgets", "from 0 to 1"),
     ],
 )
