@@ -1,25 +1,32 @@
 PYTHON ?= python3
 BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test lint bench
 
-demo: .venv/installed
+demo: .venv/with-grader
 	$(BIN)/grader demo
 
-test: .venv/installed
+test: .venv/with-test
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/installed
+lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/grader build --check
 
-bench: .venv/installed
+bench: .venv/with-test
 	$(BIN)/python -m benchmarks
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
+.venv/with-grader: pyproject.toml | .venv
+	$(INSTALL) .
 	touch $@
+
+.venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml | .venv
+	$(INSTALL) '.[$*]'
+	touch $@
+
+.venv:
+	$(PYTHON) -m venv .venv

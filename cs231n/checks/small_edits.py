@@ -131,7 +131,7 @@ def edits_of(function: ast.FunctionDef, shapes: Mapping[str, tuple[int, ...]]) -
                     options += ((WRAP, pick) for pick in picks)
                 for rank, new in options:
                     # A name that is set and never read was probably meant to be.
-                    revives = idle & {getattr(node, "id", ""), getattr(new, "id", "")}
+                    revives = idle & {getattr(one, "id", one) for one in (node, new)}
                     found.append(
                         Edit(TOKEN if revives else rank, node.lineno, [(holder, key, new)])
                     )

@@ -18,7 +18,7 @@ from grader.errors import GraderError
 
 from .freezing import Freezer
 
-ALL_PAIRS = 40  # with more edits than this, only the common ones are tried with the others
+ALL_PAIRS = 50  # with more edits than this, only the common ones are tried with the others
 Row = tuple[int, ...]  # one edit or two, by position
 
 
