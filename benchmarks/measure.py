@@ -8,7 +8,6 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import psutil
@@ -22,11 +21,14 @@ class Measured:
     megabytes: float  # the highest total PSS seen, sampled twice a second
     out: str
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
-def run(*command: object, cwd: Path | None = None, **environment: str) -> Measured:
+
+def run(*command: object, cwd: Path | None = None) -> Measured:
     """Run one of this environment's programs, which must succeed."""
     program, *arguments = map(str, command)
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | environment
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     peak, done, started = 0, threading.Event(), time.perf_counter()
     process = psutil.Popen(
         [BIN / program, *arguments],
@@ -55,12 +57,6 @@ def run(*command: object, cwd: Path | None = None, **environment: str) -> Measur
 
 def median(*command: object, cwd: Path | None = None) -> float:
     return statistics.median(run(*command, cwd=cwd).seconds for _ in range(3))
-
-
-@cache
-def nbgrader_import(as_grader_does: bool = False) -> float:
-    shortcut = "import sys; sys.modules['rfc3987_syntax'] = None; " * as_grader_does
-    return median("python", "-c", f"{shortcut}import nbgrader")
 
 
 def show(what: str, figure: str, target: str = "") -> None:

@@ -6,9 +6,10 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from grader.handout import files
+from grader.handout.files import Edition
 from grader.tasks.catalogue import Catalogue
 
-from .measure import Measured, nbgrader_import, run
+from .measure import Measured, median, run
 
 
 def cell(name: str, source: str, points: int = 0, answer: bool = False) -> nbformat.NotebookNode:
@@ -71,35 +72,35 @@ for axes, picture in zip(plt.subplots(2, 5)[1].flat, as_pictures(best.W.T)):
     axes.imshow((picture - picture.min()) / np.ptp(picture))"""),
 )  # fmt: skip
 
-# Ordinary test cells that take next to no time, so that only the runner is measured.
-LIGHT = notebook(
-    cell("imports", IMPORTS),
-    cell("data", "W, X, y = rng.normal(size=(8, 3)), rng.normal(size=(6, 8)), np.arange(6) % 3"),
-    cell("accuracy", """
-def accuracy(guesses, labels):
-    ### BEGIN SOLUTION
-    return np.mean(guesses == labels)
-    ### END SOLUTION""", answer=True),
-    cell("counts", "assert accuracy(y, y) == 1", 1),
-    cell("uniform", "assert np.isclose(softmax_loss_naive(0 * W, X, y, 0)[0], np.log(3))", 1),
-    cell("shape", "assert softmax_loss_vectorized(W, X, y, 1)[1].shape == W.shape", 1),
-    cell("agree", """
-slow, fast = softmax_loss_naive(W, X, y, 1), softmax_loss_vectorized(W, X, y, 1)
-assert np.allclose(slow[1], fast[1])""", 1),
-)  # fmt: skip
 
-
-def per_student(root: Path, source: nbformat.NotebookNode, students: int) -> Measured:
-    """Run autograde and generate_feedback, and share out their time less their start-up."""
-    work = files.as_files({"softmax": source})
+def softmax(root: Path, students: int) -> Measured:
     package = {path: code for path, code in files.supplied().items() if "/checks/" not in path}
-    files.write(root / "source/a1", work | package | Catalogue.of().solutions)
+    work = files.as_files({"softmax": USUAL})
+    return per_student(root, work | package | Catalogue.of().solutions, work, students)
+
+
+def lessons(root: Path, students: int) -> Measured:
+    """Our own solved notebooks, in which a `check` that falls short fails its cell."""
+    edition = Edition.from_masters()
+    solution = edition.solution()
+    work = {f"{name}.ipynb": solution[f"{name}.ipynb"] for name in edition.source}
+    return per_student(root, solution | files.as_files(edition.source), work, students)
+
+
+def per_student(
+    root: Path, source: dict[str, bytes], work: dict[str, bytes], students: int
+) -> Measured:
+    """Run autograde and generate_feedback, and share out their time less their start-up."""
+    files.write(root / "source/a1", source)
     files.write(root, {"nbgrader_config.py": b"get_config().Execute.timeout = 600"})
     for number in range(students):
         files.write(root / f"submitted/s{number}/a1", work)
     run("nbgrader", "generate_assignment", "a1", cwd=root)
     steps = [run("nbgrader", step, "a1", cwd=root) for step in ("autograde", "generate_feedback")]
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
-        assert [one.score for one in book.assignment_submissions("a1")] == [4] * students
-    seconds = sum(step.seconds - nbgrader_import() for step in steps)
+        graded = book.assignment_submissions("a1")
+        scores = [(one.code_score, one.max_code_score) for one in graded]
+        assert len(scores) == students and all(got == most > 0 for got, most in scores), scores
+    start_up = median("python", "-c", "import nbgrader")
+    seconds = sum(step.seconds - start_up for step in steps)
     return Measured(seconds / students, steps[0].megabytes, "")
