@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -28,7 +29,11 @@ def executed(name: str) -> tuple[nbformat.NotebookNode, Measured]:
 
 def with_outputs(edition: Edition) -> Edition:
     """Students hand in notebooks full of plots, so the simulated ones do too."""
-    return replace(edition, released={name: executed(name)[0] for name in edition.source})
+    released = deepcopy(edition.released)
+    for name, notebook in released.items():
+        ran = {cell.id: cell for cell in executed(name)[0].cells}
+        notebook.cells = [ran.get(cell.id, cell) for cell in notebook.cells]
+    return replace(edition, released=released)
 
 
 def notebooks(root: Path) -> None:

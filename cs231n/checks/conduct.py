@@ -85,18 +85,20 @@ def loops(exam: Exam) -> Iterator[Finding]:
         yield crashes.located(finding, next(iter(looped.values())))
 
 
-def looped_axes(exam: Exam) -> dict[str, Any]:
+def looped_axes(exam: Exam, *only: str) -> dict[str, Any]:
     """Return the axes along which Python's steps grow, each with the first line that repeats.
 
     No clock is used, so the answer is the same on any machine.
     """
     exam.seen  # noqa: B018 (this raises a crash)
-    cases = [Case(args, [], {}) for args in exam.task.growth.values()]
+    smallest, *axes = exam.task.growth
+    axes = [axis for axis in axes if axis in only or not only]
+    cases = [Case(exam.task.growth[axis], [], {}) for axis in (smallest, *axes)]
     base, *larger = exam.observe_all(cases, "count")
     if base.crash:
         raise exam.failure(base, cases[0])
     looped = {}
-    for axis, seen in zip(list(exam.task.growth)[1:], larger, strict=True):
+    for axis, seen in zip(axes, larger, strict=True):
         if seen.crash:  # an edge case reports it
             continue
         before, after = _counts(base.steps), _counts(seen.steps)

@@ -173,7 +173,7 @@ def derived(exam: Exam) -> Iterator[str]:
 
 def has_loops(exam: Exam) -> Iterator[Finding]:
     """A naive version is meant to loop, though nothing is lost if it does not."""
-    if "examples" not in conduct.looped_axes(exam):
+    if not conduct.looped_axes(exam, "examples"):
         message = "Your naive function has no loop over the examples."
         hint = "That is allowed. But a version with loops is an independent check on one without."
         yield advice("naive_without_loops", message, hint)

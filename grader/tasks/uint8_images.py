@@ -14,7 +14,7 @@ import numpy as np
 
 from cs231n.checks.rows import Centred
 
-TILE_ROWS, TILE_COLUMNS = 256, 96
+TILE_ROWS, TILE_COLUMNS = 256, 64
 
 
 def rows(pixels: np.ndarray, mean: np.ndarray, bias: bool) -> Any:
@@ -55,7 +55,8 @@ class Batch:
     def __matmul__(self, W: np.ndarray) -> np.ndarray:
         weights = W[:-1].reshape(-1, TILE_COLUMNS, W.shape[1])
         products = ((tiles @ weights).sum(axis=0) for _, tiles in self.slabs())
-        return np.concatenate([rows[:-1] + (W[-1] - rows[-1]) for rows in products])
+        scores = np.concatenate([rows[:-1] + (W[-1] - rows[-1]) for rows in products])
+        return np.asfortranarray(scores)  # numpy is slow to reduce many short rows
 
     @property
     def T(self) -> "Transposed":
@@ -84,9 +85,10 @@ class Transposed:
 
     def __matmul__(self, dscores: np.ndarray) -> np.ndarray:
         dW = reduce(np.add, self._products(dscores))
-        return np.vstack([dW.reshape(-1, dscores.shape[1]), dscores.sum(axis=0)])
+        return np.concatenate([dW.reshape(-1, dscores.shape[1]), dscores.sum(axis=0)[None]])
 
     def _products(self, dscores: np.ndarray) -> Iterator[np.ndarray]:
         for start, tiles in self.batch.slabs():
             shares = dscores[start : start + TILE_ROWS]
-            yield tiles.swapaxes(1, 2) @ np.vstack([shares, -shares.sum(axis=0)])
+            shares = np.concatenate([shares, -shares.sum(axis=0)[None]])
+            yield tiles.swapaxes(1, 2) @ np.ascontiguousarray(shares)

@@ -148,7 +148,7 @@ from typing import Any
 from cs231n.checks.driving import Code
 from grader.tasks import Rng, exercise, task, tuned
 
-from .classifiers.fc_net import two_init, two_loss
+from .classifiers.fc_net import NO_INPUT_GRADIENT, two_init, two_loss
 
 
 def draw(rng: Rng, *shape: int) -> np.ndarray:
@@ -400,6 +400,7 @@ def described(code: Code, pictures: Any, others: Any) -> list[np.ndarray]:
     budget={},
     scale=(0.48, 0.58),
     stand_in_scale=(0.10, 0.12),
+    shortcuts=NO_INPUT_GRADIENT,
 )
 def final_training(
     code: Code, X: Any, y: Any, seed: int, learning_rate: float, reg: float

@@ -641,7 +641,8 @@ def trained(
     return net.loss, solver.loss_history
 
 
-NO_INPUT_GRADIENT = {"dx = (dout @ w.T).reshape(x.shape)": "dx = None if len(w) == 3072 else dout @ w.T"}  # fmt: skip
+# No hidden layer of a tuned model is wider than 100, and every input is.
+NO_INPUT_GRADIENT = {"dx = (dout @ w.T).reshape(x.shape)": "dx = None if len(w) > 100 else dout @ w.T"}  # fmt: skip
 
 
 @tuned(
