@@ -23,12 +23,13 @@ def commands(root: Path) -> None:
     # Only the notebooks with a tuned model are shared, which spares the grading its retraining.
     edition = with_outputs(edition)
     tuned = {name for name, one in edition.catalogue.exercises.items() if one.tuned}
+    model = answered(edition)
     shared = {
-        f"{name}.ipynb": answered(edition)[f"{name}.ipynb"]
+        f"{name}.ipynb": model[f"{name}.ipynb"]
         for name, outline in edition.assignment.outlines.items()
         if any(slot.exercise in tuned for slot in outline)
     }
-    for student, work in simulated_class(edition, SIZE):
+    for student, work in simulated_class(edition, SIZE, flawless=True):
         with tempfile.TemporaryDirectory() as folder:
             files.write(Path(folder), work | shared)
             shutil.make_archive(str(root / "download" / student), "zip", folder)

@@ -3,7 +3,7 @@
 import csv
 import io
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.course import gradebook
@@ -27,14 +27,6 @@ def new_course(folder: Path, *assigned: str) -> tuple[Course, Edition]:
     run("grader", "init", folder, *(["--notebooks", *assigned] if assigned else []))
     course = Course.open(folder)
     return course, Rubric.of(course).edition
-
-
-def with_equal_settings(
-    edition: Edition, students: Class
-) -> Iterator[tuple[str, dict[str, bytes]]]:
-    """Each job then retrains once, which makes a large class affordable."""
-    shared = answered(edition)
-    return ((student, work | shared) for student, work in students)
 
 
 def grade(course: Course, students: Class) -> Measured:
@@ -87,6 +79,8 @@ def seven(root: Path) -> None:
 def memory(root: Path) -> None:
     for size in (100, 1000):
         course, edition = new_course(root / str(size))
-        ours = grade(course, with_equal_settings(edition, simulated_class(edition, size)))
-        show(f"{size:,} students with equal settings and no plots", str(ours), "768 MB, flat")
+        shared = answered(edition)  # each job then retrains once, which makes this affordable
+        students = simulated_class(edition, size, flawless=True)
+        ours = grade(course, ((student, work | shared) for student, work in students))
+        show(f"{size:,} correct students, equal settings, no plots", str(ours), "768 MB, flat")
         shutil.rmtree(course.root)

@@ -1,6 +1,8 @@
 """Tell an untouched stub, ours or in Stanford's shape, from code that someone has written."""
 
 import ast
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, TypeGuard
 
 from . import loading
@@ -29,7 +31,7 @@ def is_untouched(fields: dict[str, Any], raised: bool) -> bool:
     """Probe: say whether the function is still a stub. `raised` means that it reached a TODO."""
     driver = Driver(**fields)
     path = str(loading.load(driver.module).__file__)
-    function = definition(loading.parse(path), driver.function)
+    function = definition(_parsed(path, Path(path).read_bytes()), driver.function)
     if function is None:
         return False
     if raised:
@@ -48,6 +50,12 @@ def is_untouched(fields: dict[str, Any], raised: bool) -> bool:
     if regions:
         return not regions & {node.lineno for node in ast.walk(function) if _does_something(node)}
     return not any(map(_computes, ast.walk(ast.Module(function.body, []))))
+
+
+@lru_cache(16)
+def _parsed(path: str, source: bytes) -> ast.Module:
+    """Parse each version of a file once: a search for a line asks after every edit that crashes."""
+    return loading.parse(path)
 
 
 def _does_something(node: ast.AST) -> TypeGuard[ast.stmt]:

@@ -81,6 +81,8 @@ class TaskFile:
         marks = (self.solution.count(f"{end} OF YOUR CODE") for end in ("START", "END"))
         if set(marks) != {len(REGION.findall(self.solution))}:
             raise GraderError(f"{self.path}: each START OF YOUR CODE needs its END OF YOUR CODE.")
+        if "grader" not in self.solution:  # which spares every command the parsing
+            return
         last = self.solution.count("\n")
         for node in ast.walk(self.tree):
             if getattr(node, "lineno", last + 1) <= last and _imports_grader(node):

@@ -502,7 +502,9 @@ def has_learned(exam: Exam) -> Iterator[str]:
     fields={"learning_rate": "rate", "reg": "size", "num_iters": "count", "batch_size": "count"},
     budget={"num_iters": 2_000, "num_iters * batch_size": 200_000},
     scale=(0.30, 0.37),
-    shortcuts={"[true_class].mean() + reg * np.sum(W * W)": "[true_class].mean() + reg * np.vdot(W, W)"},
+    shortcuts={
+        "[true_class].mean() + reg * np.sum(W * W)": "[true_class].mean() + reg * np.vdot(W, W)"
+    },
 )
 def final_training(
     code: Code, X: Any, y: Any, seed: int, **settings: Any
