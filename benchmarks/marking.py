@@ -3,11 +3,9 @@
 python -m benchmarks.marking FOLDER SIZE
 """
 
-import os
 import random
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -25,6 +23,8 @@ from grader.rehearsal.simulated import simulated_class, simulated_course
 from tests.browser.conftest import NAMES, QUIET
 from tests.browser.servers import marking
 
+from .measure import run
+
 GRADED, MARKED = 8, 100
 # From Enter, through the save and the next answer's arrival, to the frame that shows it.
 SAVE_AND_GO_ON = """async () => {
@@ -35,20 +35,13 @@ SAVE_AND_GO_ON = """async () => {
     return performance.now() - started }"""
 
 
-def run(*arguments: object) -> None:
-    before = os.times()
-    subprocess.run(["grader", *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
-    cpu, wall = sum(os.times()[2:4]) - sum(before[2:4]), os.times().elapsed - before.elapsed
-    print(f"{arguments[0]}: {wall:.1f} s, {cpu:.1f} s of CPU")
-
-
 def build(folder: Path, size: int) -> None:
     """Grade a few students, and give the rest those results, with answers that all differ."""
     course, rng = simulated_course(folder), random.Random(0)
     rubric = Rubric.of(course)
     for student, work in simulated_class(rubric.edition, GRADED):
         files.write(course.folder("submitted", student), work)
-    run("grade", folder)
+    run("grader", "grade", folder)
     models = {name: one.model_answer.split() for name, one in questions(rubric).items()}
     with gradebook.opened(course) as book:
         graded = [one for one in gradebook.records(book).values() if None in one.scores.values()]
@@ -67,7 +60,7 @@ def build(folder: Path, size: int) -> None:
                 evidence=like.evidence | {name: digest(text) for name, text in answers.items()},
             )
             gradebook.commit(book, record, None)
-    run("export", folder)  # writes everyone's feedback, as `grade` would have
+    run("grader", "export", folder)  # writes everyone's feedback, as `grade` would have
 
 
 def main(folder: Path, size: int) -> None:
@@ -88,8 +81,8 @@ def main(folder: Path, size: int) -> None:
         f"next answer: median {statistics.median(times):.0f} ms, "
         f"95th percentile {times[MARKED * 95 // 100]:.0f} ms; the server's CPU {cpu:.0f} ms"
     )
-    run("grade", folder)
-    run("export", folder)
+    for name in ("grade", "export"):
+        print(f"{name}: {run('grader', name, folder)}")
 
 
 if __name__ == "__main__":

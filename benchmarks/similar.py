@@ -4,9 +4,7 @@ python -m benchmarks.similar FOLDER SIZE SEED
 """
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,14 +17,9 @@ from grader.handout import files
 from grader.rehearsal.simulated import simulated_class, simulated_course
 from tests.similarity import authors
 
+from .measure import median, run, show
+
 GRADED = 8
-
-
-def run(*arguments: object) -> str:
-    before = os.times()
-    ran = subprocess.run(["grader", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
-    print(f"{arguments[0]}: {sum(os.times()[2:4]) - sum(before[2:4]):.1f} s of CPU")
-    return ran.stdout
 
 
 def main(folder: Path, size: int, seed: int) -> None:
@@ -35,7 +28,7 @@ def main(folder: Path, size: int, seed: int) -> None:
     rubric = Rubric.of(course)
     for student, work in simulated_class(rubric.edition, GRADED):
         files.write(course.folder("submitted", student), work)
-    run("grade", folder)
+    run("grader", "grade", folder)
     works, copies = authors.with_copies(rubric, size, seed)
     with gradebook.opened(course) as book:
         graded = list(gradebook.records(book).values())
@@ -53,11 +46,12 @@ def main(folder: Path, size: int, seed: int) -> None:
             )
     for record in graded:
         shutil.rmtree(folder / "submitted" / record.student)
-    rows = json.loads(run("similar", folder, "--json"))
+    rows = json.loads(run("grader", "similar", folder, "--json").out)
     pairs = {frozenset(row["students"]) for row in rows}
     print(f"{len(pairs & copies)} of {len(copies)} copies, and {len(pairs - copies)} other pairs")
-    run("report", folder)  # writes everyone's feedback, as `grade` would have
-    run("report", folder)
+    run("grader", "export", folder)  # writes everyone's feedback, as `grade` would have
+    for name in ("similar", "report"):
+        show(f"`grader {name}`", f"{median('grader', name, folder):.1f} s", "3 s")
 
 
 if __name__ == "__main__":
