@@ -3,6 +3,7 @@
 The forks share their parent's memory, and so one copy of the images.
 """
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -59,6 +60,9 @@ def each(
             with make_sandbox() as sandbox:
                 yield from (work(sandbox, item) for item in items)
             return
+        with suppress(AttributeError):  # glibc keeps what preparing the images has freed
+            ctypes.CDLL(None).malloc_trim(0)
+        gc.freeze()  # or a collection, here or in a fork, would copy every page of these objects
         fork = multiprocessing.get_context("fork")
         forks = ProcessPoolExecutor(min(jobs, len(items)), fork, _begin, (work, make_sandbox))
         try:
@@ -71,6 +75,7 @@ def each(
             ) from None
         finally:
             forks.shutdown(cancel_futures=True)
+            gc.unfreeze()
 
 
 def _begin(work: Callable[[Sandbox, Any], Any], make_sandbox: Callable[[], Sandbox]) -> None:
@@ -78,7 +83,6 @@ def _begin(work: Callable[[Sandbox, Any], Any], make_sandbox: Callable[[], Sandb
     global _job
     sandbox = cache(lambda: make_sandbox().__enter__())
     _job = lambda item: work(sandbox(), item)  # noqa: E731
-    gc.freeze()  # or a collection would copy every page of the parent's objects
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
