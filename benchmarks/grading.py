@@ -79,8 +79,8 @@ def seven(root: Path) -> None:
 def memory(root: Path) -> None:
     for size in (100, 1000):
         course, edition = new_course(root / str(size))
-        shared = answered(edition)  # each job then retrains once, which makes this affordable
-        students = simulated_class(edition, size, flawless=True)
-        ours = grade(course, ((student, work | shared) for student, work in students))
-        show(f"{size:,} correct students, equal settings, no plots", str(ours), "768 MB, flat")
+        # Each is judged in full, but a job retrains only once, which makes this affordable.
+        work = edition.catalogue.solutions | answered(edition)
+        ours = grade(course, ((f"s{number}", work) for number in range(size)))
+        show(f"{size:,} copies of the solution, without plots", str(ours), "768 MB, flat")
         shutil.rmtree(course.root)

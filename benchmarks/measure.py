@@ -29,6 +29,7 @@ def run(*command: object, cwd: Path | None = None) -> Measured:
     """Run one of this environment's programs, which must succeed."""
     program, *arguments = map(str, command)
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     peak, done, started = 0, threading.Event(), time.perf_counter()
     process = psutil.Popen(
         [BIN / program, *arguments],

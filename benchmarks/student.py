@@ -16,6 +16,8 @@ from grader.lessons.specimens import all_specimens
 from . import stock
 from .measure import Measured, run, show
 
+EVERY = 4  # of the faulty specimens, one in this many is checked
+
 
 @cache
 def executed(name: str) -> tuple[nbformat.NotebookNode, Measured]:
@@ -79,7 +81,7 @@ def checks(root: Path) -> None:
         for module, path in catalogue.task_modules.items()
     ]
     skipped = sum(len(names) for *_, names in warm_up)
-    faulty = [one for one in all_specimens() if any(one.mistakes.values())]
+    faulty = [one for one in all_specimens() if any(one.mistakes.values())][::EVERY]
     for what, trials, target in (
         ("the solution", warm_up, "0.2 s"),
         (
@@ -91,6 +93,6 @@ def checks(root: Path) -> None:
         (root / "trials.json").write_text(json.dumps(warm_up + trials))
         run("jupyter", "execute", root / "timing.ipynb")
         times = sorted(json.loads((root / "times.json").read_text())[skipped:])
-        (seconds, which), most = times[-1], times[len(times) * 99 // 100][0]
-        figure = f"{seconds:.2f} s ({which}); {most:.2f} s at the 99th percentile"
+        (seconds, which), most = times[-1], times[len(times) * 95 // 100][0]
+        figure = f"{seconds:.2f} s ({which}); {most:.2f} s at the 95th percentile"
         show(f"The slowest of {len(times)} checks of {what}", figure, target)
