@@ -10,7 +10,8 @@ from .frozen import INPUTS, LOOPS, tagged
 from .model import Finding, Unjudged, faults
 from .trial import Runner
 
-SECONDS = 0.6  # of CPU time, for each function
+# Of CPU time, for each function. A line matters most where no cause could be named.
+SECONDS, SECONDS_IF_NAMED = 0.6, 0.35
 SEARCH = f"{__package__}.searching:search"
 
 
@@ -35,14 +36,16 @@ def located(exam: Exam, aspect: str, searcher: Runner | None) -> list[Finding]:
 
 
 def _search(exam: Exam, searcher: Runner) -> Any:
-    goals, right = {}, []
+    goals, right, seconds = {}, [], SECONDS_IF_NAMED
     for aspect in exam.aspects:
         with suppress(Unjudged):
             found = faults(exam.findings(aspect))
             right += [aspect] * (not found)
             # An overflow's line will do for an omission, such as that of a shift.
             wanted = [one for one in found if not (one.line and _is_omission(exam, one))]
+            wanted = [one for one in wanted if one.kind != "loops"]
             if wanted and aspect not in (INPUTS, LOOPS):
+                seconds = seconds if all(one.named for one in wanted) else SECONDS
                 goals[aspect] = {one.mistake: _is_omission(exam, one) for one in wanted}
     if not goals or exam.answered:  # with a faulty helper, no edit here could make it right
         return None
@@ -50,7 +53,7 @@ def _search(exam: Exam, searcher: Runner) -> Any:
     several = any(len(goals.get(name, ())) > 1 for name in exam.task.outputs)
     wrong = exam.wrong_answers if several else None
     task = replace(exam.task, helper_calls=[], wrong=wrong or "")
-    return searcher(SEARCH, [exam.key, tagged(task), goals, right, SECONDS])
+    return searcher(SEARCH, [exam.key, tagged(task), goals, right, seconds])
 
 
 def _is_omission(exam: Exam, finding: Finding) -> bool:

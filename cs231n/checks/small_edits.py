@@ -268,7 +268,7 @@ def _changed(
             yield TOKEN, _with(node, lower=node.upper, upper=node.lower)
             yield from ((NAME, name) for name in names)
         case ast.Tuple([first, second]) | ast.List([first, second]):
-            yield TOKEN, _with(node, elts=[second, first])
+            yield from ((TOKEN, _with(node, elts=[second, first])), (TOKEN, first))
 
 
 def _inside(node: ast.expr) -> ast.expr | None:

@@ -108,7 +108,7 @@ def test_the_likely_slips(course, grader, tmp_path):
     assert "is not a course" in complaint("grade", tmp_path)
     assert "exists and is not empty" in complaint("init", course)
     assert "exists and is not empty" in complaint("solution", course)
-    assert "Choose from: softmax" in complaint("init", tmp_path / "new", "--notebooks", "sofmax")
+    assert "softmax, softmax_r" in complaint("init", tmp_path / "new", "--notebooks", "sofmax")
     assert not (tmp_path / "new").exists()
     assert "square brackets" in complaint("init", tmp_path / "course [2027]")
     assert "nothing to grade" in complaint("grade", course)

@@ -77,7 +77,7 @@ def test_readable_files_can_be_read_and_not_changed(confined, denied, home, name
 def test_solutions_cannot_be_read(denied):
     package = Path(grader.__file__).parent
     files = [
-        package / "masters/classifiers/softmax.py",
+        package / "lessons/tasks/classifiers/softmax.py",
         *Path(cs231n.__file__).parent.glob("classifiers/softmax.py"),
         *package.parent.glob(".git/HEAD"),
         *Path(sys.prefix).glob("lib/python*/site-packages/grader/errors.py"),
