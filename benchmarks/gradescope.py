@@ -5,6 +5,7 @@ python -m benchmarks.gradescope CIFAR_FOLDER
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -19,16 +20,18 @@ from .measure import run, show
 
 def main(root: Path, data: Path) -> None:
     image = Image(root)
-    # A simulated course is built with no download, and still grades on CS231N_DATA.
+    # A simulated course is built with no download, on a stand-in that is then replaced.
     with tempfile.TemporaryDirectory() as folder:
         built = image.build(create(Path(folder), simulated=True).root, shared_python())
     assert not built.returncode, built.stdout + built.stderr
+    shutil.rmtree(images := image.home / "source/course/datasets")
+    shutil.copytree(data, images)
     files.write(image.home / "submission", Edition.from_masters().solution())
     (image.home / "results").mkdir(exist_ok=True)
-    os.environ |= {"AUTOGRADER_PREFIX": str(root), "CS231N_DATA": str(data)}
+    os.environ["AUTOGRADER_PREFIX"] = str(root)
     measured = run(image.home / "run_autograder", cwd=image.home)
     results = (image.home / "results/results.json").read_text()
-    assert "stand-in" not in results
+    assert "stand-in" not in results and not measured.out, measured.out
     show(f"The solution, scored {json.loads(results)['score']:g}", str(measured), "600 s, 768 MB")
 
 
