@@ -56,8 +56,9 @@ def test_any_notebook_works_alone(name, grader, tmp_path, stand_in, monkeypatch)
         tmp_path,
         {path: Catalogue.of().stubs[path] for path in others if (tmp_path / path).exists()},
     )
-    assert [path.stem for path in tmp_path.glob("*.ipynb")] == [name]
-    assert ("sgd" in assigned) == (name != "softmax_regression")
+    expected = {name, "two_layer_net"} if name == "features" else {name}
+    assert {path.stem for path in tmp_path.glob("*.ipynb")} == expected
+    assert ("sgd" in assigned) == (name in ("softmax", "svm"))
     command = (
         ["jupyter", "execute", f"{name}.ipynb"]
         if name == "svm"

@@ -18,9 +18,9 @@ def test_the_assignment_is_proved(grader, monkeypatch, stand_in):
     ran = grader("verify", "--seed", "21e6c8c1")
     assert (ran.code, ran.err) == (0, ""), ran.out
     correct, faulty = map(int, re.findall(r"^\d+", ran.out, re.MULTILINE))
-    assert correct >= 15
-    assert faulty >= 50
-    assert ran.out.count("runs in a real kernel ... yes") == 3
+    assert correct >= 40
+    assert faulty >= 400
+    assert ran.out.count("runs in a real kernel ... yes") == 7
 
 
 def test_the_proofs_can_fail(course):
@@ -49,7 +49,7 @@ def test_the_demo_grades_a_simulated_class(grader, tmp_path, monkeypatch):
     assert (ran.code, ran.err, "stand-in" in ran.out) == (0, "", True)
     rows = exported(demo)
     scores = [float(row["auto_score"]) for row in rows.values()]
-    assert scores[0] == 169
+    assert scores[0] == 381
     assert scores[1] == 0
     assert any(0 < score < scores[0] for score in scores)
     assert "stand-in" in rows["simulated001"]["note"]

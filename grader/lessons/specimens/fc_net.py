@@ -83,7 +83,7 @@ LOSSES = [
         loss, up = softmax_loss(x=out, y=y)
         for k in range(L, 0, -1):
             down, grads["W%d" % k], grads["b%d" % k] = affine_backward(up, (inputs[k - 1], P["W%d" % k], P["b%d" % k]))
-            up = relu_backward(down, inputs[k - 1])""" + PENALTY),
+            up = np.where(inputs[k - 1] > 0, down, 0)""" + PENALTY),
 ]  # fmt: skip
 TERM, SLOPE, END = 'np.square(P["W%d" % k]).sum()', 'P["W%d" % k] * self.reg', "return loss, grads"
 BIAS_TERM = {TERM: f'({TERM} + np.square(P["b%d" % k]).sum())'}
@@ -110,7 +110,7 @@ LOSS_FAULTS = [
     fault("no_shift", {" - a[-1].max(1)[:, None]": ""}),
     fault("relu_on_scores", {" if k < L else z": ""}),
     fault("no_relu", {"z.clip(min=0)": "z", " * (a[k - 1] > 0)": ""}),
-    fault("relu_backward_skipped", {"relu_backward(down, inputs[k - 1])": "down"}),
+    fault("relu_backward_skipped", {"np.where(inputs[k - 1] > 0, down, 0)": "down"}),
     fault("bias_unused", {' + P["b%d" % k]\n': ' + P["b%d" % k] * (k < L)\n'}),
     fault("penalty_missing", {"loss += self": "penalty = self"}),
     fault("penalty_gradient_missing", {f" + {SLOPE}": ""}),
@@ -139,7 +139,7 @@ TWO_INIT = Task(
 )  # fmt: skip
 TWO_LOSS = Task("TwoLayerNet.loss", LOSS, {}, LOSSES, [], [
     *LOSS_FAULTS,
-    fault("relu_mask_wrong", {"(down, inputs[k - 1])": "(down, down)"}),
+    fault("relu_mask_wrong", {"inputs[k - 1] > 0": "down > 0"}),
     fault("layer_unregularized", LAST_LEFT_OUT),
     fault("layer_missing_from_penalty", {TERM: f"{TERM} * (k == 1)"}),
     fault("layer_missing_reg_grad", {SLOPE: f"{SLOPE} * (k == 2)"}),
