@@ -17,12 +17,13 @@ from typing import Any
 from . import driving, probes
 from .compare import arrays_in, close, is_multiple, numbers
 from .exam import Exam, gives, read
+from .expression_edits import FACTOR, MEAN, NAME, NEGATE
 from .fitting import WIDTH, fingerprint
 from .frozen import Case, Task, untagged
 from .judge import judge_aspect
 from .model import Unjudged, faults
 from .rewriting import Function, functions_run_by
-from .small_edits import FACTOR, MEAN, NAME, NEGATE, Edit, edits_of, nudges
+from .small_edits import Edit, edits_of, nudges
 from .stages import right_lines
 from .trial import Trial
 from .untouched import statements

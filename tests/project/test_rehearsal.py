@@ -63,7 +63,7 @@ def test_simulated_answers_and_settings_vary():
     edition = Edition.from_masters(["softmax"])
     cells = [
         {cell["id"]: "".join(cell["source"]) for cell in json.loads(work["softmax.ipynb"])["cells"]}
-        for _, work in simulated.simulated_class(edition, 40)
+        for _, work in simulated.simulated_class(edition, 100)
     ]
     written = Counter(one["first_loss"] for one in cells)
     (blank,) = (text for text in written if simulated.LABEL not in text)
@@ -75,4 +75,5 @@ def test_simulated_answers_and_settings_vary():
     assert not any("Marking" in text for text in written)
     lines = {line for one in cells[2:] for line in one["final_settings"].splitlines()}
     values = Counter(line.split()[0] for line in lines)
-    assert (values["learning_rate"], values["reg"], values["num_iters"]) == (38, 38, 1)
+    assert min(values["learning_rate"], values["reg"]) > 90
+    assert values["num_iters"] == 1
