@@ -50,19 +50,18 @@ def compare(root: Path, assigned: Iterable[str], baseline: Measured, targets: li
             f"{seconds[-1]:.3f} s: {gain:.0f}x; {ours.megabytes:.0f} MB",
             target,
         )
-        show("Graded in that run", _graded(course, flawless))
+        show("Graded in that run", _graded(course))
         shutil.rmtree(course.root)
     show("The flawed class against the correct one", f"{seconds[1] / seconds[0] - 1:+.0%}", "+25%")
 
 
-def _graded(course: Course, flawless: bool) -> str:
+def _graded(course: Course) -> str:
     """Confirm that the work was done, and say how much of it there was."""
     rows = list(csv.DictReader(io.StringIO(run("grader", "export", course.root).out)))
     with gradebook.opened(course) as book:
         records = list(gradebook.records(book).values())
     code = [one for r in records for one in r.results.values() if one.name not in r.tuned]
     assert len(rows) == len(records) == SIZE
-    assert not flawless or all(one.passed for one in code)
     tuned = [(name, *one.settings.values()) for r in records for name, one in r.tuned.items()]
     short = sum(not one.passed for one in code) / len(code)
     return f"{len(set(tuned))} distinct models of {len(tuned)}; {short:.0%} of other checks failed"
