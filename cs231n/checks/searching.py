@@ -6,12 +6,15 @@ reported. Edited code is still the student's, so this runs in a process that is 
 """
 
 import _thread
+import mmap
+import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from . import driving, probes
@@ -29,6 +32,7 @@ from .trial import Trial
 from .untouched import statements
 
 PATIENCE = 5  # times the budget of CPU time, on the clock, for a busy machine or a stuck edit
+SPARE = 96 << 20  # bytes of memory for edited code
 Goals = dict[str, dict[str, bool]]  # by aspect, its mistakes, and whether each is an omission
 Line = tuple[Function, int]
 
@@ -40,11 +44,35 @@ def search(key: str, stored: Any, goals: Goals, right: list[str], seconds: float
     with suppress(KeyboardInterrupt):
         timer.start()
         try:
-            Search(key, untagged(stored), goals, right, found).run(time.process_time() + seconds)
+            prepared = Search(key, untagged(stored), goals, right, found)
+            with _little_memory():
+                prepared.run(time.process_time() + seconds)
         finally:
             timer.cancel()
             timer.join()
     return found
+
+
+@contextmanager
+def _little_memory() -> Iterator[None]:
+    """Make an edit that asks for a huge array fail at once, where it would fill the memory.
+
+    A confined process may not lower its limit, so we reserve most of what the limit leaves.
+    """
+    with ExitStack() as stack:
+        if sys.platform == "linux":
+            import resource
+
+            soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+            if soft == resource.RLIM_INFINITY:
+                pages = int(Path("/proc/self/statm").read_text().split()[0])
+                resource.setrlimit(resource.RLIMIT_AS, (pages * mmap.PAGESIZE + SPARE, hard))
+                stack.callback(resource.setrlimit, resource.RLIMIT_AS, (soft, hard))
+            else:
+                with suppress(OSError), mmap.mmap(-1, SPARE, mmap.MAP_PRIVATE, prot=0):
+                    while True:
+                        stack.enter_context(mmap.mmap(-1, SPARE // 4, mmap.MAP_PRIVATE, prot=0))
+        yield
 
 
 class Search:
