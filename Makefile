@@ -8,7 +8,7 @@ demo: .venv/with-grader
 	$(BIN)/grader demo
 
 test: .venv/with-test
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .

@@ -23,6 +23,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["CS231N_MIRROR"] = "http://127.0.0.1:9/cifar-10-python.tar.gz"
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest file first, so that the other cores do not wait for it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_rehearsal.py")
+
+
 @dataclass
 class Ran:
     code: int

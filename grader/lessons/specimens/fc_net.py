@@ -166,7 +166,7 @@ DEEP_INIT = Task(
 DEEP_LOSS = Task("FullyConnectedNet.loss", LOSS, {}, LOSSES, [], [
     *LOSS_FAULTS,
     fault("output_layer_missing gradient_missing", {"self.depth": "self.depth - 1"}),
-    fault("stale_upstream_gradient", {"    up = relu": "    if k == L: up = relu"}),
+    fault("stale_upstream_gradient", {"    up = np.where": "    if k == L: up = np.where"}),
     fault("last_layer_unregularized", LAST_LEFT_OUT),
     fault("first_layer_unregularized", {"(1, L + 1):\n    loss": "(2, L + 1):\n    loss"}),
     fault("last_layer_missing_from_penalty", {"loss += ": "if k != L: loss += "}),
